@@ -1,0 +1,25 @@
+/* Reading files and folders, within limits. */
+#ifndef GPUTARGET_BASE_FILE_H
+#define GPUTARGET_BASE_FILE_H
+
+#include "base/error.h"
+#include "base/strings.h"
+
+/* Replaces the buffer's content. The path "-" is standard input. */
+bool file_read(const char *path, size_t limit, Buf *content, Error *error);
+
+/* For small system files, where only a regular file will do and absence is no error. */
+bool file_read_small(const char *path, Buf *content);
+bool file_write_all(int descriptor, const char *bytes, size_t length);
+bool file_is_folder(const char *path);
+
+/* Adds the names in a folder in natural order, without "." and "..". Sets errno on failure. */
+bool file_list(const char *folder, Strings *names);
+
+/*
+ * Adds the paths of the files under a folder. A folder that is reached twice through links
+ * is read once. Entries that cannot be examined are added, so that reading them names them.
+ */
+bool file_walk(const char *folder, bool with_hidden, Strings *paths, Error *error);
+
+#endif

@@ -1,0 +1,29 @@
+/* Whole numbers and sizes, exact to 64 bits: nothing passes through a double. */
+#ifndef GPUTARGET_BASE_NUMBER_H
+#define GPUTARGET_BASE_NUMBER_H
+
+#include "base/buf.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    NUMBER_OK,
+    NUMBER_FRACTION, /* the result is rounded down */
+    NUMBER_TOO_LARGE,
+    NUMBER_INVALID
+} NumberStatus;
+
+/* Takes 1024, 0x400 and 1.024e3. */
+NumberStatus number_parse(const char *text, uint64_t *number);
+
+/* Also takes a unit: KiB or K for 1024, kB for 1000, and so on up to EiB. */
+NumberStatus size_parse(const char *text, uint64_t *bytes);
+
+/* Reads digits in base 10 or 16 and moves past them. False if none, or over 32 bits. */
+bool number_take(const char **text, uint32_t base, uint32_t *number);
+
+/* Such as "79.19 GiB". It rounds down, so that a size shown is a size that is there. */
+void size_format(Buf *out, uint64_t bytes);
+
+#endif

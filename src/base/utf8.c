@@ -1,0 +1,164 @@
+#include "base/utf8.h"
+
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static bool is_surrogate(uint32_t code)
+{
+    return code >= 0xd800 && code <= 0xdfff;
+}
+
+size_t utf8_decode(const char *text, uint32_t *code)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+
+    *code = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xc2 || bytes[0] > 0xf4)
+        return 0;
+
+    const size_t length = 2U + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    uint32_t value = bytes[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        value = value << 6 | (bytes[i] & 0x3fU);
+    }
+    if (value < least[length] || value > 0x10ffff || is_surrogate(value))
+        return 0;
+    *code = value;
+    return length;
+}
+
+void utf8_encode(Buf *out, uint32_t code)
+{
+    static const uint32_t lead[] = {0, 0xc0, 0xe0, 0xf0};
+    const uint32_t extra = 0U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+    buf_char(out, (char)(lead[extra] | code >> (6 * extra)));
+    for (uint32_t i = extra; i > 0; i--)
+        buf_char(out, (char)(0x80 | (code >> (6 * (i - 1)) & 0x3f)));
+}
+
+size_t utf8_valid_length(const char *text)
+{
+    size_t at = 0;
+
+    for (;;) {
+        uint32_t code = 0;
+
+        while ((signed char)text[at] > 0)
+            at++;
+        const size_t length = text[at] ? utf8_decode(text + at, &code) : 0;
+        if (length == 0)
+            return at;
+        at += length;
+    }
+}
+
+void utf8_repair(Buf *out, const char *text)
+{
+    for (;;) {
+        const size_t valid = utf8_valid_length(text);
+
+        buf_append(out, text, valid);
+        if (!text[valid])
+            return;
+        utf8_encode(out, 0xfffd);
+        text += valid + 1;
+    }
+}
+
+/* wcwidth() would need a locale, and the answer must not depend on one. */
+static size_t code_width(uint32_t code)
+{
+    static const uint32_t wide[][2] = {{0x1100, 0x115f},  {0x2e80, 0xa4cf}, {0xac00, 0xd7a3},
+                                       {0xf900, 0xfaff},  {0xff00, 0xff60}, {0x1f300, 0x1faff},
+                                       {0x20000, 0x3fffd}};
+
+    if (code < 0x370)
+        return code < 0x300;
+    for (size_t i = 0; i < sizeof wide / sizeof wide[0]; i++) {
+        if (code >= wide[i][0] && code <= wide[i][1])
+            return 2;
+    }
+    return 1;
+}
+
+size_t utf8_width(const char *text)
+{
+    size_t width = 0;
+
+    while (*text) {
+        uint32_t code = 0;
+        const size_t length = utf8_decode(text, &code);
+
+        width += code_width(code);
+        text += length ? length : 1;
+    }
+    return width;
+}
+
+/* A lone surrogate or an odd last byte comes out as invalid UTF-8, for the caller to place. */
+static void convert_utf16(Buf *bytes, bool big_endian)
+{
+    const unsigned char *high = (const unsigned char *)bytes->data + !big_endian;
+    const unsigned char *low = (const unsigned char *)bytes->data + big_endian;
+    Buf out = {0};
+
+    for (size_t at = 0; at + 1 < bytes->length; at += 2) {
+        uint32_t code = (uint32_t)high[at] << 8 | low[at];
+
+        if (code >> 10 == 0x36 && at + 3 < bytes->length && high[at + 2] >> 2 == 0x37) {
+            at += 2;
+            code = 0x10000 + ((code & 0x3ff) << 10 | (high[at] & 3U) << 8 | low[at]);
+        }
+        utf8_encode(&out, code);
+    }
+    if (bytes->length % 2)
+        buf_char(&out, '\xff');
+    buf_free(bytes);
+    *bytes = out;
+}
+
+/* Files joined with cat have a mark at the start of each part. */
+static void blank_byte_order_marks(char *text)
+{
+    for (char *mark = text; (mark = strstr(mark, BYTE_ORDER_MARK)) != NULL; mark += 3) {
+        if (mark == text || mark[-1] == '\n')
+            memset(mark, ' ', 3);
+    }
+}
+
+bool utf8_from_file(Buf *bytes, const char *name, Error *error)
+{
+    buf_reserve(bytes, 0);
+    if (bytes->length >= 2) {
+        const char *start = bytes->data;
+
+        if (memcmp(start, "\xff\xfe", 2) == 0 || (start[0] && !start[1]))
+            convert_utf16(bytes, false);
+        else if (memcmp(start, "\xfe\xff", 2) == 0 || (!start[0] && start[1]))
+            convert_utf16(bytes, true);
+    }
+
+    const size_t valid = utf8_valid_length(bytes->data);
+    if (valid < bytes->length) {
+        return FAIL(error, "%s:%zu: byte 0x%02x is not text; save the file as UTF-8", name,
+                    line_number(bytes->data, valid), (unsigned char)bytes->data[valid]);
+    }
+    blank_byte_order_marks(bytes->data);
+    return true;
+}
+
+size_t line_number(const char *text, size_t offset)
+{
+    size_t line = 1;
+
+    for (size_t i = 0; i < offset; i++)
+        line += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
+    return line;
+}
