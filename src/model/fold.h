@@ -1,0 +1,10 @@
+/* Folds targets into the one that is safe on all of them, by each attribute's rule. */
+#ifndef GPUTARGET_MODEL_FOLD_H
+#define GPUTARGET_MODEL_FOLD_H
+
+#include "model/inventory.h"
+
+/* Folds the target into the inventory's one target of that backend, which it adds if need be. */
+void fold_target(Inventory *common, const Record *target);
+
+#endif

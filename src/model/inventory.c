@@ -1,0 +1,101 @@
+#include "model/inventory.h"
+
+#include "base/text.h"
+#include "base/version.h"
+
+#include <stdlib.h>
+
+Inventory *inventory_new(void)
+{
+    Inventory *inventory = mem_zeroed(1, sizeof *inventory);
+
+    inventory->host = inventory_add(inventory, KIND_HOST);
+    return inventory;
+}
+
+void inventory_free(Inventory *inventory)
+{
+    if (!inventory)
+        return;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        records_free(&inventory->by_kind[kind]);
+    records_free(&inventory->unselected);
+    arena_free(&inventory->arena);
+    free(inventory);
+}
+
+Record *inventory_add(Inventory *inventory, Kind kind)
+{
+    Record *record = record_new(&inventory->arena, kind);
+
+    records_add(&inventory->by_kind[kind], record);
+    return record;
+}
+
+const char *inventory_label(const Inventory *inventory)
+{
+    return record_text_or(inventory->host, HOST_NAME, inventory->source ? inventory->source : "-");
+}
+
+Record *inventory_find(const Inventory *inventory, Kind kind, Key key, const char *text)
+{
+    const Records *records = &inventory->by_kind[kind];
+
+    for (size_t i = 0; i < records->count; i++) {
+        if (record_is(records->items[i], key, text))
+            return records->items[i];
+    }
+    return NULL;
+}
+
+const Record *inventory_backend(const Inventory *inventory, Api api)
+{
+    return inventory_find(inventory, KIND_BACKEND, BACKEND_NAME, api_names[api]);
+}
+
+const char *inventory_variable(const Inventory *inventory, const char *name)
+{
+    return record_assigned(inventory->host, HOST_ENVIRONMENT, name);
+}
+
+const char *inventory_hip_mask(const Inventory *inventory)
+{
+    const char *own = inventory_variable(inventory, "HIP_VISIBLE_DEVICES");
+
+    if ((!own || !*own) && inventory_variable(inventory, "CUDA_VISIBLE_DEVICES"))
+        return "CUDA_VISIBLE_DEVICES";
+    return own ? "HIP_VISIBLE_DEVICES" : NULL;
+}
+
+const Record *inventory_any_target(const Inventory *inventory, size_t position)
+{
+    if (position < inventory->targets.count)
+        return inventory->targets.items[position];
+    position -= inventory->targets.count;
+    return position < inventory->unselected.count ? inventory->unselected.items[position] : NULL;
+}
+
+/* A status from a newer release is taken as incomplete, which cannot give a wrong yes. */
+bool backend_is_incomplete(const Record *backend)
+{
+    return backend && !record_is(backend, BACKEND_STATUS, "ok") &&
+           !record_is(backend, BACKEND_STATUS, "not_installed") &&
+           !record_is(backend, BACKEND_STATUS, "no_devices");
+}
+
+const char *backend_nvidia_release(const Record *backend)
+{
+    const char *file = text_base_name(record_text_or(backend, BACKEND_LIBRARY, ""));
+    const char *release = text_after(file, "libcuda.so.");
+
+    /* WSL and Jetson call theirs libcuda.so.1.1. */
+    return release && version_valid(release) && version_part(release, 0) >= 100 ? release : NULL;
+}
+
+void backend_describe(Buf *out, const Record *backend)
+{
+    buf_printf(out, "%s: %s", record_text_or(backend, BACKEND_NAME, "?"),
+               record_text_or(backend, BACKEND_STATUS, "no status"));
+    if (record_has(backend, BACKEND_REASON))
+        buf_printf(out, " (%s)", record_text_or(backend, BACKEND_REASON, ""));
+}

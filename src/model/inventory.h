@@ -1,0 +1,58 @@
+/* An inventory: one host's targets, each backend's status, and what its kernel sees. */
+#ifndef GPUTARGET_MODEL_INVENTORY_H
+#define GPUTARGET_MODEL_INVENTORY_H
+
+#include "model/record.h"
+
+enum {
+    FORMAT_VERSION = 1,
+    MAX_RECORDS = 1024 /* of one kind on one host */
+};
+
+typedef struct {
+    Arena arena;
+    Record *host;
+    union {
+        struct {
+            Records hosts; /* holds only `host` */
+            Records backends;
+            Records targets;
+            Records pci;
+            Records nodes;
+        };
+        Records by_kind[KIND_COUNT];
+    };
+    Records unselected; /* targets that a selection took out; never written */
+    const char *source; /* the file that it came from, or NULL */
+} Inventory;
+
+Inventory *inventory_new(void);
+void inventory_free(Inventory *inventory);
+Record *inventory_add(Inventory *inventory, Kind kind);
+
+/* The host's name, else the file that it came from. */
+const char *inventory_label(const Inventory *inventory);
+
+/* The first record with that text, or NULL. */
+Record *inventory_find(const Inventory *inventory, Kind kind, Key key, const char *text);
+const Record *inventory_backend(const Inventory *inventory, Api api);
+
+/* NULL when the variable was not set, which is not the same as empty. */
+const char *inventory_variable(const Inventory *inventory, const char *name);
+
+/* The name of the variable that filters HIP's devices after ROCR_VISIBLE_DEVICES, or NULL. */
+const char *inventory_hip_mask(const Inventory *inventory);
+
+/* Counts through the selected targets and then the others; NULL past the end. */
+const Record *inventory_any_target(const Inventory *inventory, size_t position);
+
+/* Whether the backend may have devices that the inventory lacks. */
+bool backend_is_incomplete(const Record *backend);
+
+/* The release in the name of NVIDIA's library, libcuda.so.580.95.05; NULL if it has none. */
+const char *backend_nvidia_release(const Record *backend);
+
+/* Such as "cuda: failed (stub_library)". */
+void backend_describe(Buf *out, const Record *backend);
+
+#endif
