@@ -1,0 +1,14 @@
+/* Reads saved inventories in any format that we know. */
+#ifndef GPUTARGET_FORMAT_READ_H
+#define GPUTARGET_FORMAT_READ_H
+
+#include "format/loader.h"
+
+enum {
+    MAX_FILE_BYTES = 64 << 20
+};
+
+/* Sends each inventory in the bytes to the loader's sink. The bytes may be changed. */
+bool read_inventories(Loader *loader, const char *name, Buf *bytes, Error *error);
+
+#endif

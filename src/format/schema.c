@@ -1,0 +1,88 @@
+#include "format/schema.h"
+
+#include "base/json_writer.h"
+#include "model/inventory.h"
+
+static void put_item_type(JsonWriter *writer, const Attr *attr)
+{
+    if (attr->type == TYPE_BOOL) {
+        json_put_text(writer, "type", "boolean");
+    } else if (!attr_is_text(attr)) {
+        json_put_text(writer, "type", "integer");
+        json_put_number(writer, "minimum", 0);
+        json_put_number(writer, "maximum", attr->type == TYPE_UINT32 ? UINT32_MAX : UINT64_MAX);
+    } else {
+        json_put_text(writer, "type", "string");
+    }
+    if (attr_is_version(attr))
+        json_put_text(writer, "pattern", "^[0-9]+(\\.[0-9]+)*$");
+
+    /* Examples and not an enum, because a newer release may add values. */
+    if (attr->values) {
+        json_open_flat(writer, "examples", '[');
+        for (const char *const *value = attr->values; *value; value++)
+            json_put_text(writer, NULL, *value);
+        json_close(writer, ']');
+    }
+}
+
+static void put_attribute(JsonWriter *writer, const Attr *attr)
+{
+    json_open(writer, attr->name, '{');
+    json_put_text(writer, "description", attr->meaning);
+    if (attr->shape == SHAPE_SCALAR) {
+        put_item_type(writer, attr);
+    } else {
+        json_put_text(writer, "type", "array");
+        json_open_flat(writer, "items", '{');
+        put_item_type(writer, attr);
+        json_close(writer, '}');
+    }
+    if (attr->shape > 0) {
+        json_put_number(writer, "minItems", (uint64_t)attr->shape);
+        json_put_number(writer, "maxItems", (uint64_t)attr->shape);
+    }
+    json_close(writer, '}');
+}
+
+static void put_record(JsonWriter *writer, const char *name, const KindInfo *kind)
+{
+    json_open(writer, name, '{');
+    json_put_text(writer, "type", "object");
+    if (kind->required != KEY_NONE) {
+        json_open_flat(writer, "required", '[');
+        json_put_text(writer, NULL, attrs[kind->required].name);
+        json_close(writer, ']');
+    }
+    json_open(writer, "properties", '{');
+    for (Key key = kind->first; key < kind->end; key++)
+        put_attribute(writer, &attrs[key]);
+    json_close(writer, '}');
+    json_close(writer, '}');
+}
+
+void schema_write(Buf *out)
+{
+    JsonWriter writer = {.out = out};
+
+    json_open(&writer, NULL, '{');
+    json_put_text(&writer, "$schema", "https://json-schema.org/draft/2020-12/schema");
+    json_put_text(&writer, "title", "gputarget inventory");
+    json_put_text(&writer, "description",
+                  "One host's GPUs. A value that is not known is left out.");
+    json_put_text(&writer, "type", "object");
+    json_put_raw(&writer, "required", "[\"gputarget\", \"host\", \"backends\", \"targets\"]");
+    json_open(&writer, "properties", '{');
+    json_open_flat(&writer, "gputarget", '{');
+    json_put_number(&writer, "const", FORMAT_VERSION);
+    json_close(&writer, '}');
+    put_record(&writer, kinds[KIND_HOST].member, &kinds[KIND_HOST]);
+    for (Kind kind = KIND_HOST + 1; kind < KIND_COUNT; kind++) {
+        json_open(&writer, kinds[kind].member, '{');
+        json_put_text(&writer, "type", "array");
+        put_record(&writer, "items", &kinds[kind]);
+        json_close(&writer, '}');
+    }
+    json_close(&writer, '}');
+    json_close(&writer, '}');
+}

@@ -1,0 +1,256 @@
+#include "format/text.h"
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "format/text_lexer.h"
+
+#include <string.h>
+
+typedef struct {
+    Loader *loader;
+    Lexer lexer;
+    Word word;
+    Buf name; /* of the option being read */
+    bool host_seen;
+} Parser;
+
+static Kind kind_of_word(const char *word)
+{
+    Kind kind = 0;
+
+    while (kind < KIND_COUNT && !text_equal(kinds[kind].word, word))
+        kind++;
+    return kind;
+}
+
+static bool is_reserved(const char *word)
+{
+    return kind_of_word(word) != KIND_COUNT || text_equal(word, TEXT_HEADER) ||
+           text_equal(word, TEXT_END);
+}
+
+bool text_opens_target(const Inventory *inventory, const char *backend)
+{
+    if (api_find_alias(backend) != API_OTHER)
+        return true;
+    return inventory && is_letter(*backend) && text_is_word(backend, "_") &&
+           !is_reserved(backend) && inventory_find(inventory, KIND_BACKEND, BACKEND_NAME, backend);
+}
+
+static bool at_option(Parser *parser)
+{
+    const char next = lexer_peek(&parser->lexer);
+
+    return next == '-' || (next == '\'' && parser->lexer.text[parser->lexer.at + 1] == '-');
+}
+
+/* TVM also takes `-key value`, and a bare `-key` for true. */
+static bool read_separate_value(Parser *parser, Error *error)
+{
+    const bool follows = !at_option(parser) && lexer_peek(&parser->lexer);
+    const size_t before = parser->lexer.at;
+
+    if (follows && parser->loader->mode == PARSE_STRICT) {
+        if (!lexer_read(&parser->lexer, &parser->word, error))
+            return false;
+        const char *text = buf_text(&parser->word.text);
+        if (!is_reserved(text) && !text_opens_target(NULL, text))
+            return true;
+        parser->lexer.at = before;
+    }
+
+    const Key key = attr_find(KIND_TARGET, buf_text(&parser->name));
+    if (key != KEY_NONE && attrs[key].type != TYPE_BOOL)
+        return FAIL(error, "needs a value, as in -%s=VALUE", attrs[key].name);
+    buf_truncate(&parser->word.text, 0);
+    buf_add(&parser->word.text, "true");
+    return true;
+}
+
+/* Leaves the key in `name` and the value in `word`. */
+static bool read_option(Parser *parser, Error *error)
+{
+    Buf *text = &parser->word.text;
+    const bool ok = lexer_read(&parser->lexer, &parser->word, error);
+    const char *key = buf_text(text) + strspn(buf_text(text), "-");
+    const size_t length = strcspn(key, "=");
+
+    buf_truncate(&parser->name, 0);
+    buf_append(&parser->name, key, length);
+    if (!ok)
+        return false;
+    if (length == 0)
+        return FAIL(error, "a key must follow the dash");
+    if (key[length] != '=')
+        return read_separate_value(parser, error);
+
+    const size_t start = (size_t)(key - text->data) + length + 1;
+    memmove(text->data, text->data + start, text->length - start);
+    buf_truncate(text, text->length - start);
+    return true;
+}
+
+static bool set_value(Parser *parser, Record *record, Key key, Error *error)
+{
+    const Attr *attr = &attrs[key];
+    Word *word = &parser->word;
+    const bool nothing = word->text.length == 0 && !word->quoted;
+    size_t count = nothing ? 0 : 1;
+    Value value = {0};
+
+    if (attr->shape == SHAPE_SCALAR) {
+        if (nothing)
+            return FAIL(error, "has no value; leave out a key that is not known");
+        word_flatten(word);
+    }
+    for (size_t i = 0; i < word->text.length; i++) {
+        /* Numbers hold no commas, so a list of them may be quoted as a whole. */
+        if (word->text.data[i] == ',' && attr->shape != SHAPE_SCALAR && !attr_is_text(attr))
+            word->text.data[i] = '\0';
+        count += word->text.data[i] == '\0';
+    }
+
+    Item *items = value_make(record->arena, count, &value);
+    const char *piece = buf_text(&word->text);
+    for (size_t i = 0; i < count; i++, piece += strlen(piece) + 1) {
+        if (!item_parse(record->arena, attr, piece, parser->loader->mode, &items[i], error))
+            return false;
+    }
+    return loader_set(record, key, value, error);
+}
+
+static bool apply_option(Parser *parser, Record *record, size_t offset, Error *error)
+{
+    Loader *loader = parser->loader;
+    const char *name = buf_text(&parser->name);
+    Key key = attr_find(record->kind, name);
+
+    if (loader->mode == PARSE_OPEN && key == KEY_NONE) {
+        loader_skip(loader, offset, "the key", name);
+        return true;
+    }
+    if (loader->mode == PARSE_STRICT &&
+        loader_is_tvm_key(record, name, buf_text(&parser->word.text)))
+        return loader_set_foreign(loader, record, offset, name, word_flatten(&parser->word), error);
+    return attr_require(record->kind, name, &key, error) && set_value(parser, record, key, error);
+}
+
+/* With no record, the options are read and dropped. */
+static bool read_options(Parser *parser, Record *record, Error *error)
+{
+    while (at_option(parser)) {
+        const size_t offset = parser->lexer.at;
+
+        if (!read_option(parser, error) || (record && !apply_option(parser, record, offset, error)))
+            return FAIL_IN(parser->loader, offset, parser->name.length ? parser->name.data : NULL,
+                           error);
+    }
+    return true;
+}
+
+static bool read_header(Parser *parser, size_t offset, Error *error)
+{
+    Loader *loader = parser->loader;
+
+    if (loader->mode == PARSE_OPEN)
+        error_set(error,
+                  "a new document starts, but the one before has no 'end': it was cut short");
+    else if (!at_option(parser) || !read_option(parser, error) ||
+             !text_equal(buf_text(&parser->name), "format"))
+        error_set(error, "the header must read '" TEXT_HEADER " -format=%d'", FORMAT_VERSION);
+    else if (loader_begin(loader, word_flatten(&parser->word), error))
+        return read_options(parser, NULL, error);
+    return FAIL_IN(loader, offset, NULL, error);
+}
+
+static bool refuse_word(const char *word, Error *error)
+{
+    Suggestion nearest = {.word = word};
+
+    if (is_reserved(word))
+        return FAIL(error, "'%s' needs the line '" TEXT_HEADER " -format=%d' before it", word,
+                    FORMAT_VERSION);
+    suggest_offer_all(&nearest, api_names);
+    suggest_error(
+        &nearest, "kind of target",
+        "a target starts with cuda, hip or vulkan, and a value with spaces needs single quotes",
+        error);
+    return false;
+}
+
+/* Leaves `record` NULL for a kind from a newer release. */
+static bool open_record(Parser *parser, const char *word, Record **record, Error *error)
+{
+    Loader *loader = parser->loader;
+    const bool target = text_opens_target(loader->inventory, word);
+    const Kind kind = target ? KIND_TARGET : kind_of_word(word);
+    Value backend = {0};
+
+    if (!target && loader->mode == PARSE_STRICT)
+        return refuse_word(word, error);
+    if (kind == KIND_COUNT) {
+        /* A stray word is more likely the rest of a value that lost its quotes. */
+        if (!*word || word[strspn(word, "abcdefghijklmnopqrstuvwxyz_")] || parser->word.quoted)
+            return refuse_word(word, error);
+        loader_skip(loader, parser->word.offset, "the kind of record", word);
+        return true;
+    }
+    if (kind == KIND_HOST && parser->host_seen)
+        return FAIL(error, "a document has only one host");
+    parser->host_seen |= kind == KIND_HOST;
+    if (!loader_add(loader, kind, record, error))
+        return false;
+    if (!target)
+        return true;
+
+    Arena *arena = (*record)->arena;
+    return item_parse(arena, &attrs[KEY_BACKEND], word, PARSE_OPEN, value_make(arena, 1, &backend),
+                      error) &&
+           loader_set(*record, KEY_BACKEND, backend, error);
+}
+
+static bool read_record(Parser *parser, Error *error)
+{
+    Loader *loader = parser->loader;
+    const size_t offset = parser->lexer.at;
+    Record *record = NULL;
+
+    if (at_option(parser)) {
+        error_set(error, "an option needs a record before it, as in 'cuda -arch=sm_90'");
+        return FAIL_IN(loader, offset, NULL, error);
+    }
+    if (!lexer_read(&parser->lexer, &parser->word, error))
+        return FAIL_IN(loader, offset, NULL, error);
+
+    const char *word = word_flatten(&parser->word);
+    if (text_equal(word, TEXT_HEADER)) {
+        parser->host_seen = false;
+        return read_header(parser, offset, error);
+    }
+    if (text_equal(word, TEXT_END) && loader->mode == PARSE_OPEN)
+        return loader_finish(loader, error);
+    if (!open_record(parser, word, &record, error))
+        return FAIL_IN(loader, offset, NULL, error);
+    if (!read_options(parser, record, error))
+        return false;
+    return !record || loader_check(loader, record, error) || FAIL_IN(loader, offset, NULL, error);
+}
+
+/* Reads until the text ends or JSON follows. `loader->at` says where. */
+bool text_read(Loader *loader, Error *error)
+{
+    Parser parser = {.loader = loader, .lexer = {loader->text, loader->at}};
+    bool ok = true;
+
+    while (ok && lexer_peek(&parser.lexer) &&
+           (loader->mode == PARSE_OPEN || !strchr("{[", lexer_peek(&parser.lexer))))
+        ok = read_record(&parser, error);
+    loader->at = parser.lexer.at;
+    if (ok && loader->mode == PARSE_OPEN) {
+        error_set(error, "the document has no 'end': it was cut short");
+        ok = FAIL_IN(loader, loader->at - 1, NULL, error);
+    }
+    buf_free(&parser.word.text);
+    buf_free(&parser.name);
+    return ok;
+}

@@ -1,0 +1,10 @@
+/* Reads one device from `vulkaninfo --json` or from a Vulkan Profiles capture. */
+#ifndef GPUTARGET_FORMAT_VULKAN_CAPTURE_H
+#define GPUTARGET_FORMAT_VULKAN_CAPTURE_H
+
+#include "format/json_tree.h"
+#include "format/loader.h"
+
+bool vulkan_capture_read(Loader *loader, const JsonNode *document, Error *error);
+
+#endif
