@@ -1,0 +1,23 @@
+/* One run of one backend's probe in a child, and what came of it. */
+#ifndef GPUTARGET_PROBE_ATTEMPT_H
+#define GPUTARGET_PROBE_ATTEMPT_H
+
+#include "model/inventory.h"
+#include "probe/child.h"
+
+typedef struct {
+    Api api;
+    const char *manifest; /* the one Vulkan driver to use, or NULL */
+    Child *child;
+    /* Set by attempt_conclude(). */
+    Record *backend;
+    Records targets;
+} Attempt;
+
+void attempt_start(Attempt *attempt);
+bool attempt_running(const Attempt *attempt);
+
+/* Makes the records, once. A child that is still running has timed out. */
+void attempt_conclude(Attempt *attempt, Arena *arena, int64_t timeout_ms);
+
+#endif

@@ -1,0 +1,51 @@
+/* Runs driver code in child processes, where a crash or a hang costs only that child. */
+#ifndef GPUTARGET_PROBE_CHILD_H
+#define GPUTARGET_PROBE_CHILD_H
+
+#include "base/buf.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum {
+    MAX_CHILDREN = 40,
+    MAX_OUTPUT_BYTES = 8 * 1024
+};
+
+typedef enum {
+    CHILD_UNUSED,
+    CHILD_RUNNING,
+    CHILD_DONE,        /* it closed its result pipe */
+    CHILD_NOT_STARTED, /* `error` says why */
+} ChildState;
+
+typedef struct {
+    ChildState state;
+    pid_t pid;
+    int result_pipe;
+    int output_pipe;
+    int error;
+    Buf result;
+    Buf output; /* the start of its standard output and error */
+} Child;
+
+/* The function writes its result to the descriptor. */
+typedef void (*ChildWork)(int result, const void *argument);
+
+/* The children of a process are one set, which a signal can then stop. */
+void children_begin(void);
+Child *child_start(ChildWork work, const void *argument);
+
+/* Reads from all running children until one ends or the time is reached. False if none runs. */
+bool children_wait(int64_t until_ms);
+
+/* Describes how a child that left no whole result ended; returns whether a signal did it. */
+bool child_describe_end(const Child *child, Buf *out);
+
+/* Kills and frees them all. A child stuck in the kernel is not waited for. */
+void children_end(void);
+
+int64_t clock_ms(void);
+
+#endif

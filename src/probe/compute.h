@@ -1,0 +1,36 @@
+/* What CUDA and HIP have in common: their device calls have the same shape. */
+#ifndef GPUTARGET_PROBE_COMPUTE_H
+#define GPUTARGET_PROBE_COMPUTE_H
+
+#include "probe/report.h"
+
+typedef struct {
+    int (*get_attribute)(int *value, int attribute, int device);
+    int (*get_pci_bus_id)(char *text, int size, int device);
+    int (*can_access_peer)(int *can, int device, int peer);
+} ComputeCalls;
+
+/* The attribute numbers behind one key: one for each side of a list. */
+typedef struct {
+    Key key;
+    int attributes[SHAPE_XYZ];
+} AttributeRow;
+
+/* False if the driver refuses, or gives a negative number. */
+bool compute_attribute(const ComputeCalls *calls, int device, int attribute, uint64_t *value);
+
+/* A quantity of zero is a field that the driver did not fill, unless zero makes sense. */
+void compute_set(Record *target, Key key, const uint64_t *numbers);
+void compute_read_rows(const ComputeCalls *calls, int device, const AttributeRow *rows,
+                       size_t count, Record *target);
+void compute_read_address(const ComputeCalls *calls, int device, Record *target);
+
+/* `devices` holds each ordinal's handle. */
+void compute_read_peers(const ComputeCalls *calls, const int *devices, int count, int ordinal,
+                        Record *target);
+void compute_set_integrated(Record *target, bool integrated);
+
+/* Reports a listing that is empty or too long, and returns how many devices to read. */
+int compute_check_count(Report *report, int count);
+
+#endif

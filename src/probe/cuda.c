@@ -1,0 +1,256 @@
+#include "probe/driver.h"
+
+#include "base/text.h"
+#include "model/derive.h"
+#include "model/enums.h"
+#include "model/inventory.h"
+#include "model/target.h"
+#include "probe/compute.h"
+#include "probe/cuda_abi.h"
+#include "probe/library.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SONAME "libcuda.so.1"
+
+typedef struct {
+    ComputeCalls calls;
+    int (*init)(unsigned int flags);
+    int (*driver_version)(int *version);
+    int (*device_count)(int *count);
+    int (*device)(int *device, int ordinal);
+    int (*name)(char *name, int size, int device);
+    int (*total_memory)(size_t *bytes, int device);
+    int (*uuid)(uint8_t *uuid, int device);        /* under MIG, the instance's */
+    int (*parent_uuid)(uint8_t *uuid, int device); /* under MIG, the whole card's */
+} Cuda;
+
+static const AttributeRow rows[] = {
+    {KEY_MULTI_GPU_BOARD, {CUDA_MULTI_GPU_BOARD}},
+    {KEY_MULTIPROCESSOR_COUNT, {CUDA_MULTIPROCESSOR_COUNT}},
+    {KEY_CLOCK_KHZ, {CUDA_CLOCK_RATE}},
+    {KEY_FP32_TO_FP64_RATIO, {CUDA_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO}},
+    {KEY_COPY_ENGINE_COUNT, {CUDA_ASYNC_ENGINE_COUNT}},
+    {KEY_KERNEL_TIMEOUT, {CUDA_KERNEL_EXEC_TIMEOUT}},
+    {KEY_MPS_ENABLED, {CUDA_MPS_ENABLED}},
+    {KEY_CONSTANT_MEMORY, {CUDA_TOTAL_CONSTANT_MEMORY}},
+    {KEY_L2_CACHE_SIZE_BYTES, {CUDA_L2_CACHE_SIZE}},
+    {KEY_MAX_PERSISTING_L2_SIZE, {CUDA_MAX_PERSISTING_L2_CACHE_SIZE}},
+    {KEY_MEMORY_BUS_WIDTH, {CUDA_GLOBAL_MEMORY_BUS_WIDTH}},
+    {KEY_MEMORY_CLOCK_KHZ, {CUDA_MEMORY_CLOCK_RATE}},
+    {KEY_ECC_ENABLED, {CUDA_ECC_ENABLED}},
+    {KEY_THREAD_WARP_SIZE, {CUDA_WARP_SIZE}},
+    {KEY_MAX_THREADS_PER_BLOCK, {CUDA_MAX_THREADS_PER_BLOCK}},
+    {KEY_MAX_BLOCK_SIZE, {CUDA_MAX_BLOCK_DIM_X, CUDA_MAX_BLOCK_DIM_Y, CUDA_MAX_BLOCK_DIM_Z}},
+    {KEY_MAX_GRID_SIZE, {CUDA_MAX_GRID_DIM_X, CUDA_MAX_GRID_DIM_Y, CUDA_MAX_GRID_DIM_Z}},
+    {KEY_MAX_THREADS_PER_MULTIPROCESSOR, {CUDA_MAX_THREADS_PER_MULTIPROCESSOR}},
+    {KEY_MAX_BLOCKS_PER_MULTIPROCESSOR, {CUDA_MAX_BLOCKS_PER_MULTIPROCESSOR}},
+    {KEY_MAX_SHARED_MEMORY_PER_BLOCK, {CUDA_MAX_SHARED_MEMORY_PER_BLOCK}},
+    {KEY_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, {CUDA_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN}},
+    {KEY_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, {CUDA_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR}},
+    {KEY_RESERVED_SHARED_MEMORY_PER_BLOCK, {CUDA_RESERVED_SHARED_MEMORY_PER_BLOCK}},
+    {KEY_REGISTERS_PER_BLOCK, {CUDA_MAX_REGISTERS_PER_BLOCK}},
+    {KEY_REGISTERS_PER_MULTIPROCESSOR, {CUDA_MAX_REGISTERS_PER_MULTIPROCESSOR}},
+    {KEY_TEXTURE_ALIGNMENT, {CUDA_TEXTURE_ALIGNMENT}},
+    {KEY_MAX_TEXTURE_1D, {CUDA_MAXIMUM_TEXTURE1D_WIDTH}},
+    {KEY_MAX_TEXTURE_2D, {CUDA_MAXIMUM_TEXTURE2D_WIDTH, CUDA_MAXIMUM_TEXTURE2D_HEIGHT}},
+    {KEY_MAX_TEXTURE_3D,
+     {CUDA_MAXIMUM_TEXTURE3D_WIDTH, CUDA_MAXIMUM_TEXTURE3D_HEIGHT, CUDA_MAXIMUM_TEXTURE3D_DEPTH}},
+    {KEY_MAX_PITCH, {CUDA_MAX_PITCH}},
+    {KEY_SUPPORTS_UNIFIED_FUNCTION_POINTERS, {CUDA_UNIFIED_FUNCTION_POINTERS}},
+    {KEY_SUPPORTS_UNIFIED_ADDRESSING, {CUDA_UNIFIED_ADDRESSING}},
+    {KEY_SUPPORTS_MANAGED_MEMORY, {CUDA_MANAGED_MEMORY}},
+    {KEY_SUPPORTS_CONCURRENT_MANAGED_ACCESS, {CUDA_CONCURRENT_MANAGED_ACCESS}},
+    {KEY_SUPPORTS_PAGEABLE_MEMORY_ACCESS, {CUDA_PAGEABLE_MEMORY_ACCESS}},
+    {KEY_SUPPORTS_HOST_MEMORY_MAPPING, {CUDA_CAN_MAP_HOST_MEMORY}},
+    {KEY_SUPPORTS_HOST_ATOMICS, {CUDA_HOST_NATIVE_ATOMIC_SUPPORTED}},
+    {KEY_SUPPORTS_MEMORY_POOLS, {CUDA_MEMORY_POOLS_SUPPORTED}},
+    {KEY_SUPPORTS_VIRTUAL_MEMORY, {CUDA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED}},
+    {KEY_SUPPORTS_CONCURRENT_KERNELS, {CUDA_CONCURRENT_KERNELS}},
+    {KEY_SUPPORTS_COMPUTE_PREEMPTION, {CUDA_COMPUTE_PREEMPTION_SUPPORTED}},
+    {KEY_SUPPORTS_STREAM_PRIORITIES, {CUDA_STREAM_PRIORITIES_SUPPORTED}},
+    {KEY_SUPPORTS_COOPERATIVE_LAUNCH, {CUDA_COOPERATIVE_LAUNCH}},
+    {KEY_SUPPORTS_CLUSTER_LAUNCH, {CUDA_CLUSTER_LAUNCH}},
+    {KEY_SUPPORTS_TENSOR_MAPS, {CUDA_TENSOR_MAP_ACCESS_SUPPORTED}},
+    {KEY_SUPPORTS_MULTICAST, {CUDA_MULTICAST_SUPPORTED}},
+    {KEY_SUPPORTS_GPUDIRECT_RDMA, {CUDA_GPU_DIRECT_RDMA_SUPPORTED}},
+    {KEY_SUPPORTS_DMA_BUF, {CUDA_DMA_BUF_SUPPORTED}},
+};
+
+#define ERROR_ROW(name, number, reason) {number, "CUDA_ERROR_" #name, reason},
+
+static const struct {
+    int code;
+    const char *name;
+    const char *reason;
+} errors[] = {CUDA_ERRORS(ERROR_ROW)};
+
+/* Returns whether the call succeeded, and reports it otherwise. */
+static bool succeeded(Report *report, const char *call, int code)
+{
+    const char *name = "an unknown error";
+    const char *reason = "init_failed";
+
+    if (code == 0)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(errors); i++) {
+        if (errors[i].code == code) {
+            name = errors[i].name;
+            reason = errors[i].reason;
+        }
+    }
+    report_status(report, text_equal(reason, "no_device") ? "no_devices" : "failed", reason,
+                  "%s returned %s (%d)", call, name, code);
+    return false;
+}
+
+static bool load(Cuda *cuda, Report *report)
+{
+    /* WSL, NixOS, Jetson, Debian and GKE. A compat folder is never picked unasked. */
+    static const char *const folders[] = {"/usr/lib/wsl/lib",
+                                          "/run/opengl-driver/lib",
+                                          "/usr/lib/aarch64-linux-gnu/tegra",
+                                          "/usr/lib/aarch64-linux-gnu/nvidia",
+                                          "/usr/lib/x86_64-linux-gnu/nvidia/current",
+                                          "/usr/lib/aarch64-linux-gnu/nvidia/current",
+                                          "/usr/local/nvidia/lib64"};
+    Library library = {0};
+
+    library_try(&library, SONAME);
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        library_try_in(&library, folders[i], SONAME);
+    if (!library_report(&library, SONAME, "cuInit", report))
+        return false;
+
+    /* The names without _v2 are the 32-bit call and the one that hides MIG instances. */
+    library_bind(&library, "cuDeviceTotalMem_v2", &cuda->total_memory);
+    library_bind(&library, "cuDeviceGetUuid", &cuda->parent_uuid);
+    if (!library_bind(&library, "cuDeviceGetUuid_v2", &cuda->uuid))
+        cuda->uuid = cuda->parent_uuid;
+    library_bind(&library, "cuDriverGetVersion", &cuda->driver_version);
+    library_bind(&library, "cuDeviceGetName", &cuda->name);
+    library_bind(&library, "cuDeviceGetAttribute", &cuda->calls.get_attribute);
+    library_bind(&library, "cuDeviceGetPCIBusId", &cuda->calls.get_pci_bus_id);
+    library_bind(&library, "cuDeviceCanAccessPeer", &cuda->calls.can_access_peer);
+    if (library_bind(&library, "cuInit", &cuda->init) &&
+        library_bind(&library, "cuDeviceGetCount", &cuda->device_count) &&
+        library_bind(&library, "cuDeviceGet", &cuda->device))
+        return true;
+    report_status(report, "failed", "library_unusable", SONAME " cannot list devices");
+    return false;
+}
+
+static void read_identity(const Cuda *cuda, int device, Record *target)
+{
+    char name[256] = "";
+    uint8_t uuid[UUID_BYTES] = {0};
+    uint8_t parent[UUID_BYTES] = {0};
+
+    if (!cuda->name || cuda->name(name, sizeof name - 1, device) != 0)
+        name[0] = '\0';
+    name[sizeof name - 1] = '\0';
+    record_set_text(target, KEY_DEVICE_NAME, name);
+
+    const char *profile = text_after(strstr(name, " MIG "), " MIG ");
+    const bool has_uuid = cuda->uuid && cuda->uuid(uuid, device) == 0;
+    const bool has_parent = cuda->parent_uuid && cuda->parent_uuid(parent, device) == 0;
+    const bool own_uuid = has_uuid && has_parent && memcmp(uuid, parent, UUID_BYTES) != 0;
+    const bool slice = profile || own_uuid;
+    if (name[0] || own_uuid)
+        record_set_number(target, KEY_PARTITION, slice);
+    record_set_text(target, KEY_PARTITION_PROFILE, profile);
+
+    /* A driver without the _v2 call gives a slice its parent's UUID, which is not its own. */
+    if (has_uuid && (!slice || cuda->uuid != cuda->parent_uuid))
+        record_set_uuid(target, uuid);
+    if (record_has(target, KEY_UUID)) {
+        record_set_textf(target, KEY_VENDOR_UUID, "%s-%s", slice ? "MIG" : "GPU",
+                         record_text_or(target, KEY_UUID, ""));
+    }
+}
+
+static void read_chip(const ComputeCalls *calls, int device, Record *target)
+{
+    uint64_t major = 0;
+    uint64_t minor = 0;
+    uint64_t number = 0;
+
+    if (compute_attribute(calls, device, CUDA_COMPUTE_CAPABILITY_MAJOR, &major) && major > 0 &&
+        compute_attribute(calls, device, CUDA_COMPUTE_CAPABILITY_MINOR, &minor)) {
+        record_set_textf(target, KEY_COMPUTE_CAPABILITY, "%d.%d", (int)major, (int)minor);
+        record_set_textf(target, KEY_ARCH, "sm_%d%d", (int)major, (int)minor);
+    }
+    if (compute_attribute(calls, device, CUDA_INTEGRATED, &number))
+        compute_set_integrated(target, number != 0);
+    else
+        record_set_text(target, KEY_DEVICE_TYPE, "other");
+    if (compute_attribute(calls, device, CUDA_COMPUTE_MODE, &number))
+        record_set_text(target, KEY_COMPUTE_MODE, enum_name(compute_mode_names, number));
+    if (compute_attribute(calls, device, CUDA_GPU_PCI_DEVICE_ID, &number) &&
+        (number & 0xffff) == VENDOR_NVIDIA)
+        record_set_number(target, KEY_DEVICE_ID, number >> 16);
+    if (record_has(target, KEY_MULTIPROCESSOR_COUNT))
+        record_set_text(target, KEY_MULTIPROCESSOR_UNIT, "sm");
+}
+
+static void read_device(const Cuda *cuda, const Record *backend, int raw_version, int device,
+                        Record *target)
+{
+    size_t bytes = 0;
+
+    target_set_vendor(target, VENDOR_NVIDIA);
+    record_set_text(target, KEY_DRIVER_NAME, "NVIDIA");
+    record_set_text(target, KEY_DRIVER_VERSION, backend_nvidia_release(backend));
+    record_set_text(target, KEY_CUDA_VERSION, record_text(backend, BACKEND_VERSION));
+    if (raw_version > 0)
+        record_set_number(target, KEY_DRIVER_VERSION_RAW, (uint64_t)raw_version);
+    read_identity(cuda, device, target);
+    compute_read_address(&cuda->calls, device, target);
+    compute_read_rows(&cuda->calls, device, rows, COUNT_OF(rows), target);
+    read_chip(&cuda->calls, device, target);
+    if (cuda->total_memory && cuda->total_memory(&bytes, device) == 0 && bytes > 0)
+        record_set_number(target, KEY_TOTAL_MEMORY, bytes);
+    derive_facts(target);
+}
+
+void probe_cuda(Report *report)
+{
+    Cuda cuda = {0};
+    int devices[MAX_DEVICES] = {0};
+    int version = 0;
+    int count = 0;
+
+    /* cuInit would load the JIT compiler, which we never use. */
+    setenv("CUDA_FORCE_PRELOAD_LIBRARIES", "0", 0);
+    if (!load(&cuda, report))
+        return;
+    if (!cuda.driver_version || cuda.driver_version(&version) != 0)
+        version = 0;
+    if (version > 0)
+        record_set_textf(report->backend, BACKEND_VERSION, "%d.%d", version / 1000,
+                         version % 1000 / 10);
+    report_send(report, report->backend);
+    if (!succeeded(report, "cuInit", cuda.init(0)) ||
+        !succeeded(report, "cuDeviceGetCount", cuda.device_count(&count)))
+        return;
+
+    count = compute_check_count(report, count);
+    for (int i = 0; i < count; i++) {
+        const int code = cuda.device(&devices[i], i);
+
+        if (code != 0) {
+            devices[i] = -1;
+            report_status(report, "partial", "device_failed", "cuDeviceGet(%d) returned %d", i,
+                          code);
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        if (devices[i] < 0)
+            continue;
+        Record *target = report_new_target(report, (uint32_t)i);
+        read_device(&cuda, report->backend, version, devices[i], target);
+        compute_read_peers(&cuda.calls, devices, count, i, target);
+        report_send(report, target);
+    }
+}

@@ -1,0 +1,15 @@
+/* The backends. Each runs in a child and is the only code there that sees its driver. */
+#ifndef GPUTARGET_PROBE_DRIVER_H
+#define GPUTARGET_PROBE_DRIVER_H
+
+#include "probe/report.h"
+
+enum {
+    MAX_DEVICES = 256 /* from one backend */
+};
+
+void probe_cuda(Report *report);
+void probe_hip(Report *report);
+void probe_vulkan(Report *report);
+
+#endif

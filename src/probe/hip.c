@@ -1,0 +1,271 @@
+#include "probe/driver.h"
+
+#include "base/text.h"
+#include "model/arch.h"
+#include "model/derive.h"
+#include "model/enums.h"
+#include "model/target.h"
+#include "probe/compute.h"
+#include "probe/hip_abi.h"
+#include "probe/library.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAJOR_STEP = 10000000,
+    MINOR_STEP = 100000,
+    FIRST_SUPPORTED = 5 * MAJOR_STEP, /* attribute numbers moved in 5.0 */
+    FIRST_WITH_INTEGRATED = 6 * MAJOR_STEP + 2 * MINOR_STEP
+};
+
+typedef struct {
+    ComputeCalls calls;
+    int (*runtime_version)(int *version);
+    int (*device_count)(int *count);
+    int (*properties)(void *properties, int device);
+    int (*uuid)(uint8_t *uuid, int device);
+    HipLayout layout;
+    int version;
+} Hip;
+
+#define PROPERTY_ROW(member, type, old, new, key) {KEY_##key, sizeof(type), {old, new}},
+
+static const struct {
+    Key key;
+    size_t size;
+    size_t offsets[2];
+} property_rows[] = {HIP_PROPERTIES(PROPERTY_ROW)};
+
+static const AttributeRow attribute_rows[] = {
+    {KEY_DEVICE_ID, {HIP_PciChipId}},
+    {KEY_MULTI_GPU_BOARD, {HIP_IsMultiGpuBoard}},
+    {KEY_ASIC_REVISION, {HIP_AsicRevision}},
+    {KEY_KERNEL_TIMEOUT, {HIP_KernelExecTimeout}},
+    {KEY_ECC_ENABLED, {HIP_EccEnabled}},
+    {KEY_LARGE_BAR, {HIP_IsLargeBar}},
+    {KEY_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, {HIP_SharedMemPerBlockOptin}},
+    {KEY_TEXTURE_ALIGNMENT, {HIP_TextureAlignment}},
+    {KEY_MAX_TEXTURE_1D, {HIP_MaxTexture1DWidth}},
+    {KEY_MAX_TEXTURE_2D, {HIP_MaxTexture2DWidth, HIP_MaxTexture2DHeight}},
+    {KEY_MAX_TEXTURE_3D, {HIP_MaxTexture3DWidth, HIP_MaxTexture3DHeight, HIP_MaxTexture3DDepth}},
+    {KEY_SUPPORTS_MANAGED_MEMORY, {HIP_ManagedMemory}},
+    {KEY_SUPPORTS_CONCURRENT_MANAGED_ACCESS, {HIP_ConcurrentManagedAccess}},
+    {KEY_SUPPORTS_PAGEABLE_MEMORY_ACCESS, {HIP_PageableMemoryAccess}},
+    {KEY_SUPPORTS_HOST_MEMORY_MAPPING, {HIP_CanMapHostMemory}},
+    {KEY_SUPPORTS_HOST_ATOMICS, {HIP_HostNativeAtomicSupported}},
+    {KEY_SUPPORTS_MEMORY_POOLS, {HIP_MemoryPoolsSupported}},
+    {KEY_SUPPORTS_VIRTUAL_MEMORY, {HIP_VirtualMemoryManagementSupported}},
+    {KEY_SUPPORTS_CONCURRENT_KERNELS, {HIP_ConcurrentKernels}},
+    {KEY_SUPPORTS_COOPERATIVE_LAUNCH, {HIP_CooperativeLaunch}},
+};
+
+static const char *const sonames[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"};
+
+static void try_named_folders(Library *library, const char *variable, const char *subfolder)
+{
+    const char *value = getenv(variable);
+    Strings folders = {0};
+    Buf path = {0};
+
+    strings_words(&folders, value ? value : "", ":");
+    for (size_t i = 0; i < folders.count; i++) {
+        for (size_t j = 0; j < COUNT_OF(sonames); j++) {
+            buf_truncate(&path, 0);
+            buf_printf(&path, "%s%s/%s", folders.items[i], subfolder, sonames[j]);
+            library_try(library, buf_text(&path));
+        }
+    }
+    strings_free(&folders);
+    buf_free(&path);
+}
+
+/* A runtime that the user points to wins; otherwise the newest does, wherever it is. */
+static void find_runtime(Library *library)
+{
+    static const char *const folders[] = {"/opt/rocm/lib", "/opt/rocm/core*/lib",
+                                          "/opt/rocm-*/lib"};
+
+    try_named_folders(library, "LD_LIBRARY_PATH", "");
+    try_named_folders(library, "ROCM_PATH", "/lib");
+    try_named_folders(library, "HIP_PATH", "/lib");
+    try_named_folders(library, "CONDA_PREFIX", "/lib");
+    for (size_t i = 0; i < COUNT_OF(sonames); i++) {
+        library_try(library, sonames[i]);
+        for (size_t j = 0; j < COUNT_OF(folders); j++)
+            library_try_in(library, folders[j], sonames[i]);
+    }
+}
+
+static bool load(Hip *hip, Report *report)
+{
+    Library library = {0};
+
+    find_runtime(&library);
+    if (!library_report(&library, "libamdhip64.so.5, .6 or .7", "hipGetDeviceCount", report))
+        return false;
+
+    /* The bare name fills the old layout in every release. */
+    hip->layout = HIP_R0600;
+    if (!library_bind(&library, "hipGetDevicePropertiesR0600", &hip->properties)) {
+        hip->layout = HIP_R0000;
+        library_bind(&library, "hipGetDeviceProperties", &hip->properties);
+    }
+    library_bind(&library, "hipGetDeviceCount", &hip->device_count);
+    library_bind(&library, "hipRuntimeGetVersion", &hip->runtime_version);
+    library_bind(&library, "hipDeviceGetUuid", &hip->uuid);
+    library_bind(&library, "hipDeviceGetAttribute", &hip->calls.get_attribute);
+    library_bind(&library, "hipDeviceGetPCIBusId", &hip->calls.get_pci_bus_id);
+    library_bind(&library, "hipDeviceCanAccessPeer", &hip->calls.can_access_peer);
+    if (!hip->runtime_version || hip->runtime_version(&hip->version) != 0)
+        hip->version = 0;
+    if (!hip->device_count || !hip->properties ||
+        (hip->version && hip->version < FIRST_SUPPORTED)) {
+        report_status(report, "failed", "unsupported_version", "this is not HIP 5 or newer");
+        return false;
+    }
+    if (hip->version) {
+        record_set_textf(report->backend, BACKEND_VERSION, "%d.%d", hip->version / MAJOR_STEP,
+                         hip->version % MAJOR_STEP / MINOR_STEP);
+    }
+    report_send(report, report->backend);
+    return true;
+}
+
+static uint64_t read_number(const char *field, size_t size)
+{
+    size_t wide = 0;
+    int narrow = 0;
+
+    if (size == sizeof wide) {
+        memcpy(&wide, field, size);
+        return wide;
+    }
+    memcpy(&narrow, field, sizeof narrow);
+    return narrow < 0 ? 0 : (uint64_t)narrow;
+}
+
+/* False if the struct makes no sense, as when a release changes its layout. */
+static bool read_properties(const char *properties, HipLayout layout, Record *target)
+{
+    const char *field =
+        properties + (layout == HIP_R0600 ? HIP_ARCH_NAME_R0600 : HIP_ARCH_NAME_R0000);
+    const char *arch = arena_text(target->arena, field, strnlen(field, HIP_NAME_SIZE));
+
+    record_set_field(target, KEY_DEVICE_NAME, properties, HIP_NAME_SIZE);
+    for (size_t i = 0; i < COUNT_OF(property_rows); i++) {
+        const size_t size = property_rows[i].size;
+        uint64_t sides[SHAPE_XYZ];
+
+        for (size_t side = 0; side < SHAPE_XYZ; side++)
+            sides[side] =
+                read_number(properties + property_rows[i].offsets[layout] + side * size, size);
+        compute_set(target, property_rows[i].key, sides);
+    }
+    if (record_number(target, KEY_CONSTANT_MEMORY) == INT_MAX)
+        record_unset(target, KEY_CONSTANT_MEMORY);
+    return (!*arch || target_set_amd_id(target, arch)) &&
+           record_number(target, KEY_THREAD_WARP_SIZE) <= 128;
+}
+
+static void read_uuid(const Hip *hip, int device, Record *target)
+{
+    uint8_t uuid[UUID_BYTES + 1] = {0};
+
+    if (!hip->uuid || hip->uuid(uuid, device) != 0)
+        return;
+    record_set_uuid(target, uuid);
+    if (strspn((const char *)uuid, HEX_DIGITS) == UUID_BYTES)
+        record_set_textf(target, KEY_VENDOR_UUID, "GPU-%s", (const char *)uuid);
+}
+
+/* Before 6.2 the runtime says "not integrated" of every device, so the chip must tell. */
+static void read_type(const Hip *hip, int device, const Chip *chip, Record *target)
+{
+    uint64_t integrated = 0;
+    const bool answered = compute_attribute(&hip->calls, device, HIP_Integrated, &integrated);
+    const bool apu = chip_has(chip, CHIP_INTEGRATED) || strstr(target_name(target), "MI300A");
+    const bool either = chip_has(chip, CHIP_PARTITIONS) && !strstr(target_name(target), " MI3");
+
+    if (integrated || (answered && hip->version >= FIRST_WITH_INTEGRATED && !apu)) {
+        compute_set_integrated(target, integrated != 0);
+    } else if (chip && !either) {
+        derive_text(target, KEY_DEVICE_TYPE, apu ? "integrated" : "discrete");
+        derive_number(target, KEY_UNIFIED_MEMORY, apu);
+    } else {
+        record_set_text(target, KEY_DEVICE_TYPE, "other");
+    }
+}
+
+/* From gfx10 on, the runtime counts pairs of compute units unless it is told not to. */
+static void count_compute_units(const Chip *chip, Record *target)
+{
+    const char *mode = getenv("GPU_ENABLE_WGP_MODE");
+    const bool pairing = !mode || text_equal(mode, "true") || strtol(mode, NULL, 10) != 0;
+    const bool paired = pairing && chip_has(chip, CHIP_WGP);
+    const uint64_t count = record_number(target, KEY_MULTIPROCESSOR_COUNT);
+
+    if (!count || !chip || chip_has(chip, CHIP_NAME_ONLY))
+        return;
+    derive_text(target, KEY_MULTIPROCESSOR_UNIT, paired ? "wgp" : "cu");
+    derive_number(target, KEY_COMPUTE_UNITS, paired ? 2 * count : count);
+}
+
+static bool read_device(const Hip *hip, int device, Record *target, Report *report)
+{
+    _Alignas(8) char properties[HIP_PROPERTIES_ROOM] = {0};
+    const char *version = record_text(report->backend, BACKEND_VERSION);
+    const int code = hip->properties(properties, device);
+
+    if (code != 0 || !read_properties(properties, hip->layout, target)) {
+        report_status(report, "partial", "device_failed",
+                      "hipGetDeviceProperties(%d) returned %d%s", device, code,
+                      code ? "" : ", with values that make no sense");
+        return false;
+    }
+    target_set_vendor(target, VENDOR_AMD);
+    record_set_text(target, KEY_DRIVER_NAME, "HIP");
+    if (version) {
+        record_set_text(target, KEY_HIP_VERSION, version);
+        record_set_textf(target, KEY_DRIVER_VERSION, "%s.%d", version, hip->version % MINOR_STEP);
+        record_set_number(target, KEY_DRIVER_VERSION_RAW, (uint64_t)hip->version);
+    }
+    read_uuid(hip, device, target);
+    compute_read_address(&hip->calls, device, target);
+    compute_read_rows(&hip->calls, device, attribute_rows, COUNT_OF(attribute_rows), target);
+
+    const Chip *chip = chip_find(record_text(target, KEY_ARCH));
+    read_type(hip, device, chip, target);
+    count_compute_units(chip, target);
+    derive_facts(target);
+    return true;
+}
+
+void probe_hip(Report *report)
+{
+    Hip hip = {0};
+    int devices[MAX_DEVICES] = {0};
+    int count = 0;
+
+    if (!load(&hip, report))
+        return;
+
+    /* Not hipInit first: without a GPU it gives a different code in each release. */
+    const int code = hip.device_count(&count);
+    if (code != 0 && code != HIP_ERROR_NO_DEVICE) {
+        report_status(report, "failed", "init_failed", "hipGetDeviceCount returned %d", code);
+        return;
+    }
+    count = compute_check_count(report, code ? 0 : count);
+    for (int i = 0; i < count; i++)
+        devices[i] = i;
+    for (int i = 0; i < count; i++) {
+        Record *target = report_new_target(report, (uint32_t)i);
+
+        if (!read_device(&hip, i, target, report))
+            continue;
+        compute_read_peers(&hip.calls, devices, count, i, target);
+        report_send(report, target);
+    }
+}

@@ -1,0 +1,106 @@
+#include "probe/probe.h"
+
+#include "base/text.h"
+#include "model/join.h"
+#include "probe/kernel.h"
+#include "probe/vulkan_retry.h"
+
+/*
+ * The single drivers start when Vulkan has failed, or at half time if it is still silent, so
+ * that the retry also fits in the deadline.
+ */
+static void await_attempts(Attempt *attempts, VulkanRetry *retry, Arena *arena, int64_t start_ms,
+                           int64_t timeout_ms)
+{
+    Attempt *vulkan = &attempts[API_VULKAN];
+
+    while (clock_ms() < start_ms + timeout_ms) {
+        const bool late = clock_ms() >= start_ms + timeout_ms / 2;
+        bool failed = false;
+        bool waiting = false;
+
+        if (vulkan->child && !attempt_running(vulkan)) {
+            attempt_conclude(vulkan, arena, timeout_ms);
+            failed = vulkan_retry_needed(vulkan);
+        }
+        if (failed || (late && attempt_running(vulkan)))
+            vulkan_retry_start(retry);
+        for (Api api = 0; api < API_COUNT; api++)
+            waiting |= attempt_running(&attempts[api]);
+        if (!waiting && !(failed && vulkan_retry_running(retry)))
+            return;
+        children_wait(start_ms + (late ? timeout_ms : timeout_ms / 2));
+    }
+}
+
+/* Both runtimes say "no device", and nothing more, when they may not open it. */
+static void explain_denial(const Inventory *inventory, Api api, Record *backend)
+{
+    const Record *control = inventory_find(inventory, KIND_NODE, NODE_PATH,
+                                           api == API_HIP ? "/dev/kfd" : "/dev/nvidiactl");
+
+    if (!api_vendor(api) || !record_is(backend, BACKEND_STATUS, "no_devices") ||
+        record_answer(control, NODE_ACCESSIBLE) != ANSWER_NO)
+        return;
+    record_set_text(backend, BACKEND_STATUS, "failed");
+    record_set_text(backend, BACKEND_REASON, "permission_denied");
+    record_set_textf(backend, BACKEND_MESSAGE, "this user may not open %s",
+                     record_text_or(control, NODE_PATH, ""));
+}
+
+static void add_attempt(Inventory *inventory, Attempt *attempt)
+{
+    explain_denial(inventory, attempt->api, attempt->backend);
+    records_add(&inventory->backends, attempt->backend);
+    for (size_t i = 0; i < attempt->targets.count; i++)
+        records_add(&inventory->targets, attempt->targets.items[i]);
+    records_free(&attempt->targets);
+}
+
+static void add_skipped(Inventory *inventory, Api api, bool no_drivers)
+{
+    Record *backend = inventory_add(inventory, KIND_BACKEND);
+
+    record_set_text(backend, BACKEND_NAME, api_names[api]);
+    record_set_text(backend, BACKEND_STATUS, "skipped");
+    record_set_text(backend, BACKEND_REASON, no_drivers ? "no_drivers" : "not_selected");
+}
+
+Inventory *probe_machine(const ProbeOptions *options)
+{
+    const ApiSet apis = options->no_drivers ? 0 : options->apis;
+    const int64_t start_ms = clock_ms();
+    Attempt attempts[API_COUNT] = {0};
+    VulkanRetry retry = {0};
+
+    /* Last first: Vulkan is the slowest to load. */
+    children_begin();
+    for (Api api = API_COUNT; api-- > 0;) {
+        attempts[api].api = api;
+        if (apis & API_BIT(api))
+            attempt_start(&attempts[api]);
+    }
+
+    Inventory *inventory = inventory_new();
+    kernel_read_host(inventory, options->sysroot);
+    kernel_read_pci(inventory, options->sysroot, options->no_drivers);
+    await_attempts(attempts, &retry, &inventory->arena, start_ms, options->timeout_ms);
+
+    /* After the drivers, because NVIDIA's loads its module and makes its nodes on first use. */
+    kernel_read_nvidia_module(inventory, options->sysroot);
+    kernel_read_nodes(inventory, options->sysroot);
+    for (Api api = 0; api < API_COUNT; api++) {
+        if (!(apis & API_BIT(api))) {
+            add_skipped(inventory, api, options->no_drivers);
+            continue;
+        }
+        attempt_conclude(&attempts[api], &inventory->arena, options->timeout_ms);
+        if (api == API_VULKAN && vulkan_retry_needed(&attempts[api]))
+            vulkan_retry_merge(&retry, &attempts[api], options->timeout_ms);
+        add_attempt(inventory, &attempts[api]);
+    }
+    vulkan_retry_free(&retry);
+    children_end();
+    join_gpus(inventory);
+    return inventory;
+}
