@@ -1,0 +1,30 @@
+/* The verdict of `check` on one host. It must never be a wrong yes. */
+#ifndef GPUTARGET_QUERY_CHECK_H
+#define GPUTARGET_QUERY_CHECK_H
+
+#include "query/select.h"
+
+typedef struct {
+    Conditions conditions;
+    uint64_t count;
+    bool all;
+    bool need_compute; /* a GPU counts only if its vendor's installed backend lists it */
+} Gate;
+
+typedef struct {
+    const Record *target;
+    Answer answer;
+    const char *doubt; /* why a target that meets the conditions does not count, or NULL */
+    bool gpu_passes;   /* through this target or another */
+} TargetCheck;
+
+typedef struct {
+    Answer answer;
+    uint64_t passed;      /* distinct GPUs */
+    ApiSet gaps;          /* the incomplete backends that bear on this answer */
+    TargetCheck *targets; /* one for each selected target; the caller frees them */
+} HostCheck;
+
+HostCheck check_host(const Gate *gate, const Host *host);
+
+#endif

@@ -1,0 +1,41 @@
+#include "query/common.h"
+
+#include "model/fold.h"
+
+static void fold_backend(Inventory *common, const Record *backend, bool gap)
+{
+    const char *name = record_text(backend, BACKEND_NAME);
+    Record *folded = inventory_find(common, KIND_BACKEND, BACKEND_NAME, name);
+
+    if (!folded) {
+        folded = inventory_add(common, KIND_BACKEND);
+        record_set_text(folded, BACKEND_NAME, name);
+        record_set_text(folded, BACKEND_STATUS, "no_devices");
+    }
+    if (backend_is_incomplete(folded))
+        return;
+
+    /* A target that was never seen may be weaker than the ones that were folded. */
+    if (gap) {
+        record_set_text(folded, BACKEND_STATUS, "partial");
+        record_set_text(folded, BACKEND_REASON, "incomplete_host");
+    } else if (!record_is(folded, BACKEND_STATUS, "ok") &&
+               inventory_find(common, KIND_TARGET, KEY_BACKEND, name)) {
+        record_set_text(folded, BACKEND_STATUS, "ok");
+    }
+}
+
+void common_add(Inventory *common, const Host *host)
+{
+    const Inventory *inventory = host->inventory;
+
+    for (size_t i = 0; i < inventory->targets.count && common->targets.count < MAX_RECORDS; i++)
+        fold_target(common, inventory->targets.items[i]);
+    for (size_t i = 0; i < inventory->backends.count && common->backends.count < MAX_RECORDS; i++) {
+        const Record *backend = inventory->backends.items[i];
+        const bool gap = host->gaps & API_BIT(api_find(record_text(backend, BACKEND_NAME)));
+
+        if (gap || !record_is(backend, BACKEND_STATUS, "skipped"))
+            fold_backend(common, backend, gap);
+    }
+}

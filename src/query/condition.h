@@ -1,0 +1,38 @@
+/* Conditions on a target: KEY, !KEY and KEY OP VALUE. An absent value meets none. */
+#ifndef GPUTARGET_QUERY_CONDITION_H
+#define GPUTARGET_QUERY_CONDITION_H
+
+#include "model/record.h"
+
+typedef enum {
+    OP_EQUAL,
+    OP_NOT_EQUAL,
+    OP_LESS,
+    OP_LESS_EQUAL,
+    OP_GREATER,
+    OP_GREATER_EQUAL,
+    OP_HAS
+} Operator;
+
+typedef struct {
+    const char *text;
+    Key key;
+    Operator op;
+    Value wanted; /* the alternatives, or the sides of a fixed list */
+} Condition;
+
+typedef struct {
+    Condition *items;
+    size_t count;
+} Conditions;
+
+/* The text must outlive the conditions. */
+bool conditions_add(Conditions *conditions, Arena *arena, const char *text, Error *error);
+void conditions_free(Conditions *conditions);
+bool condition_holds(const Condition *condition, const Record *target);
+bool conditions_hold(const Conditions *conditions, const Record *target);
+
+/* The backends whose targets could meet them all. */
+ApiSet conditions_apis(const Conditions *conditions);
+
+#endif
