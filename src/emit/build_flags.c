@@ -1,0 +1,60 @@
+/* One chip as compilers and build systems spell it. */
+#include "emit/emit.h"
+
+#include "model/arch.h"
+
+#include <string.h>
+
+/* 90a of sm_90a. */
+static const char *sm_number(const ChipName *chip)
+{
+    return chip->name + strlen("sm_");
+}
+
+bool emit_cmake_cuda(const Emission *emission)
+{
+    ChipName chip;
+
+    if (!emit_chip(emission, emission->variant, &chip))
+        return false;
+    buf_add(emission->out, sm_number(&chip));
+    return true;
+}
+
+bool emit_nvcc(const Emission *emission)
+{
+    ChipName chip;
+
+    if (!emit_chip(emission, emission->variant, &chip))
+        return false;
+    buf_printf(emission->out, "-gencode arch=compute_%s,code=%s", sm_number(&chip), chip.name);
+    return true;
+}
+
+bool emit_target_id(const Emission *emission)
+{
+    ChipName chip;
+
+    if (!emit_chip(emission, emission->variant, &chip))
+        return false;
+    buf_printf(emission->out, "%s%s", chip.name, chip.suffix);
+    return true;
+}
+
+bool emit_clang(const Emission *emission)
+{
+    buf_add(emission->out, "--offload-arch=");
+    return emit_target_id(emission);
+}
+
+/* PyTorch has no spelling for a family. */
+bool emit_torch_cuda(const Emission *emission)
+{
+    const uint32_t sm = arch_sm(record_text(emission->target, KEY_ARCH));
+    ChipName chip;
+
+    if (!emit_chip(emission, emission->variant, &chip))
+        return false;
+    buf_printf(emission->out, "%u.%u%s", sm / 10, sm % 10, strchr(chip.name, 'a') ? "a" : "");
+    return true;
+}

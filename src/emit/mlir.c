@@ -1,0 +1,194 @@
+#include "emit/emit.h"
+
+#include "base/text.h"
+#include "base/version.h"
+#include "model/arch.h"
+#include "model/spirv.h"
+#include "model/target.h"
+
+/* The compute capabilities that MLIR 21 parses, with the extension that each needs. */
+static const char *const capabilities[][2] = {
+    {"Shader", NULL},
+    {"Float16", NULL},
+    {"Float64", NULL},
+    {"Int8", NULL},
+    {"Int16", NULL},
+    {"Int64", NULL},
+    {"Int64Atomics", NULL},
+    {"StorageBuffer8BitAccess", "SPV_KHR_8bit_storage"},
+    {"UniformAndStorageBuffer8BitAccess", "SPV_KHR_8bit_storage"},
+    {"StoragePushConstant8", "SPV_KHR_8bit_storage"},
+    {"StorageBuffer16BitAccess", "SPV_KHR_16bit_storage"},
+    {"UniformAndStorageBuffer16BitAccess", "SPV_KHR_16bit_storage"},
+    {"StoragePushConstant16", "SPV_KHR_16bit_storage"},
+    {"VariablePointers", "SPV_KHR_variable_pointers"},
+    {"VariablePointersStorageBuffer", "SPV_KHR_variable_pointers"},
+    {"GroupNonUniform", NULL},
+    {"GroupNonUniformVote", NULL},
+    {"GroupNonUniformArithmetic", NULL},
+    {"GroupNonUniformBallot", NULL},
+    {"GroupNonUniformShuffle", NULL},
+    {"GroupNonUniformShuffleRelative", NULL},
+    {"GroupNonUniformClustered", NULL},
+    {"GroupNonUniformQuad", NULL},
+    {"GroupNonUniformRotateKHR", "SPV_KHR_subgroup_rotate"},
+    {"DotProduct", "SPV_KHR_integer_dot_product"},
+    {"DotProductInputAll", "SPV_KHR_integer_dot_product"},
+    {"DotProductInput4x8Bit", "SPV_KHR_integer_dot_product"},
+    {"DotProductInput4x8BitPacked", "SPV_KHR_integer_dot_product"},
+    {"CooperativeMatrixKHR", "SPV_KHR_cooperative_matrix"},
+    {"PhysicalStorageBufferAddresses", "SPV_KHR_physical_storage_buffer"},
+    {"VulkanMemoryModel", "SPV_KHR_vulkan_memory_model"},
+    {"AtomicFloat16AddEXT", "SPV_EXT_shader_atomic_float16_add"},
+    {"AtomicFloat32AddEXT", "SPV_EXT_shader_atomic_float_add"},
+    {"AtomicFloat64AddEXT", "SPV_EXT_shader_atomic_float_add"},
+    {"AtomicFloat16MinMaxEXT", "SPV_EXT_shader_atomic_float_min_max"},
+    {"AtomicFloat32MinMaxEXT", "SPV_EXT_shader_atomic_float_min_max"},
+    {"AtomicFloat64MinMaxEXT", "SPV_EXT_shader_atomic_float_min_max"},
+    {"BFloat16TypeKHR", "SPV_KHR_bfloat16"},
+};
+
+static void write_capabilities(Buf *out, const Record *target)
+{
+    const char *version = record_text_or(target, KEY_MAX_SPIRV_VERSION, "");
+    Strings names = {0};
+    Strings extensions = {0};
+
+    if (record_flag(target, KEY_SUPPORTS_STORAGE_BUFFER_STORAGE_CLASS))
+        strings_add(&extensions, "SPV_KHR_storage_buffer_storage_class");
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
+        const char *name = capabilities[i][0];
+        const SpirvRule *rule = spirv_named(name);
+
+        if (!rule || spirv_enabled(target, rule->enablers) != ANSWER_YES)
+            continue;
+        /* MLIR knows this one only by its older name. */
+        strings_add(&names, text_equal(name, "UniformAndStorageBuffer16BitAccess")
+                                ? "StorageUniform16"
+                                : name);
+        if (capabilities[i][1])
+            strings_add_new(&extensions, capabilities[i][1]);
+    }
+    buf_printf(out, "#spirv.vce<v1.%u, [",
+               version_compare(version, "1.6") >= 0 ? 6 : version_part(version, 1));
+    strings_join(out, &names, ", ");
+    buf_add(out, "], [");
+    strings_join(out, &extensions, ", ");
+    buf_add(out, "]>");
+    strings_free(&names);
+    strings_free(&extensions);
+}
+
+/* MLIR has no name for Mesa, and none for a virtual device. */
+static void write_device(Buf *out, const Record *target)
+{
+    static const char *const vendors[][2] = {
+        {"amd", "AMD"},           {"apple", "Apple"},
+        {"arm", "ARM"},           {"broadcom", "Broadcom"},
+        {"intel", "Intel"},       {"nvidia", "NVIDIA"},
+        {"qualcomm", "Qualcomm"}, {"imagination", "Imagination"},
+        {"google", "SwiftShader"}};
+    static const char *const types[][2] = {{"discrete", "DiscreteGPU"},
+                                           {"integrated", "IntegratedGPU"},
+                                           {"cpu", "CPU"},
+                                           {"virtual", "Other"},
+                                           {"other", "Other"}};
+    const char *vendor = "Unknown";
+    const char *type = "Unknown";
+
+    for (size_t i = 0; i < COUNT_OF(vendors); i++)
+        vendor = record_is(target, KEY_VENDOR, vendors[i][0]) ? vendors[i][1] : vendor;
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        type = record_is(target, KEY_DEVICE_TYPE, types[i][0]) ? types[i][1] : type;
+    buf_printf(out, "%s:%s", vendor, type);
+    if (record_has(target, KEY_DEVICE_ID) && record_number(target, KEY_DEVICE_ID) < INT32_MAX)
+        buf_printf(out, ":%u", (uint32_t)record_number(target, KEY_DEVICE_ID));
+}
+
+static const struct {
+    const char *name;
+    Key key;
+    bool has_default;
+} limits[] = {
+    {"max_compute_shared_memory_size", KEY_MAX_SHARED_MEMORY_PER_BLOCK, true},
+    {"max_compute_workgroup_invocations", KEY_MAX_THREADS_PER_BLOCK, true},
+    {"max_compute_workgroup_size", KEY_MAX_BLOCK_SIZE, true},
+    {"subgroup_size", KEY_THREAD_WARP_SIZE, true},
+    {"min_subgroup_size", KEY_MIN_SUBGROUP_SIZE, false},
+    {"max_subgroup_size", KEY_MAX_SUBGROUP_SIZE, false},
+};
+
+/* MLIR's limits are signed 32-bit. */
+static bool write_limits(const Emission *emission)
+{
+    Buf *out = emission->out;
+
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        const Value value = record_value(emission->target, limits[i].key);
+
+        if (limits[i].has_default && !emit_require(emission, limits[i].key))
+            return false;
+        if (!value.items)
+            continue;
+        buf_printf(out, "%s%s = %s", i ? ", " : "", limits[i].name, value.count > 1 ? "[" : "");
+        for (size_t side = 0; side < value.count; side++) {
+            const uint64_t number = value.items[side].number;
+
+            buf_printf(out, "%s%u", side ? ", " : "",
+                       (uint32_t)(number < INT32_MAX ? number : INT32_MAX));
+        }
+        buf_add(out, value.count > 1 ? "]" : "");
+    }
+    return true;
+}
+
+static bool write_spirv(const Emission *emission)
+{
+    if (!emit_require(emission, KEY_MAX_SPIRV_VERSION))
+        return false;
+    buf_add(emission->out, "#spirv.target_env<");
+    write_capabilities(emission->out, emission->target);
+    buf_add(emission->out, ", api=Vulkan, ");
+    write_device(emission->out, emission->target);
+    buf_add(emission->out, ", #spirv.resource_limits<");
+    const bool ok = write_limits(emission);
+    buf_add(emission->out, ">>");
+    return ok;
+}
+
+/* The flag picks the device libraries; only the feature makes an RDNA chip use 64 lanes. */
+static bool write_rocdl(const Emission *emission, const ChipName *chip)
+{
+    const bool wave32 = record_number(emission->target, KEY_THREAD_WARP_SIZE) == 32;
+    Buf features = {0};
+
+    if (!emit_require(emission, KEY_THREAD_WARP_SIZE))
+        return false;
+    buf_add(&features, chip->llvm);
+    if (!wave32 && chip_has(chip_find(chip->name), CHIP_WAVE32)) {
+        buf_separate(&features, ",");
+        buf_add(&features, "+wavefrontsize64");
+    }
+    buf_printf(emission->out, "#rocdl.target<chip = \"%s\"", chip->name);
+    if (features.length > 0)
+        buf_printf(emission->out, ", features = \"%s\"", buf_text(&features));
+    buf_add(emission->out, wave32 ? ", flags = {no_wave64}>" : ">");
+    buf_free(&features);
+    return true;
+}
+
+bool emit_mlir(const Emission *emission)
+{
+    ChipName chip;
+
+    if (target_api(emission->target) == API_VULKAN)
+        return write_spirv(emission);
+    if (!emit_chip(emission, emission->variant, &chip))
+        return false;
+    if (target_api(emission->target) == API_HIP)
+        return write_rocdl(emission, &chip);
+
+    /* No PTX version: LLVM raises it to the least that the chip needs. */
+    buf_printf(emission->out, "#nvvm.target<chip = \"%s\">", chip.name);
+    return true;
+}

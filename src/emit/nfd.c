@@ -1,0 +1,101 @@
+/* Labels for Node Feature Discovery: for each backend, what holds on all its GPUs. */
+#include "emit/emit.h"
+
+#include "base/text.h"
+#include "model/fold.h"
+#include "model/target.h"
+
+#include <inttypes.h>
+
+#define PREFIX "feature.node.kubernetes.io/gputarget."
+
+enum {
+    LONGEST_LABEL = 63
+};
+
+static const Key labelled[] = {KEY_VENDOR,
+                               KEY_DEVICE_NAME,
+                               KEY_DEVICE_TYPE,
+                               KEY_PARTITION,
+                               KEY_ARCH,
+                               KEY_COMPUTE_CAPABILITY,
+                               KEY_DRIVER_VERSION,
+                               KEY_CUDA_VERSION,
+                               KEY_HIP_VERSION,
+                               KEY_VULKAN_API_VERSION,
+                               KEY_SUPPORTS_FLOAT16,
+                               KEY_SUPPORTS_BFLOAT16,
+                               KEY_SUPPORTS_FLOAT8,
+                               KEY_SUPPORTS_FLOAT64,
+                               KEY_SUPPORTS_COOPERATIVE_MATRIX};
+
+/* Letters, digits, dots and underscores, with a hyphen for each run of anything else. */
+static void write_label_value(Buf *out, const char *text)
+{
+    const size_t start = out->length;
+
+    for (; *text && out->length - start < LONGEST_LABEL; text++) {
+        const bool inside = out->length > start;
+
+        if (is_alnum(*text) || (inside && (*text == '.' || *text == '_')))
+            buf_char(out, *text);
+        else if (inside && out->data[out->length - 1] != '-')
+            buf_char(out, '-');
+    }
+    while (out->length > start && !is_alnum(out->data[out->length - 1]))
+        buf_truncate(out, out->length - 1);
+}
+
+static size_t count_gpus(const Records *targets, Api api)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < targets->count; i++) {
+        bool is_new = target_api(targets->items[i]) == api;
+
+        for (size_t j = 0; is_new && j < i; j++)
+            is_new = target_api(targets->items[j]) != api ||
+                     !target_same_gpu(targets->items[i], targets->items[j]);
+        count += is_new;
+    }
+    return count;
+}
+
+static void write_backend(Buf *out, const Record *common, size_t count)
+{
+    const char *name = api_names[target_api(common)];
+    Buf value = {0};
+
+    buf_printf(out, PREFIX "%s.count=%zu\n", name, count);
+    if (record_has(common, KEY_TOTAL_MEMORY))
+        buf_printf(out, PREFIX "%s.total_memory_mib=%" PRIu64 "\n", name,
+                   record_number(common, KEY_TOTAL_MEMORY) >> 20);
+    for (size_t i = 0; i < COUNT_OF(labelled); i++) {
+        if (!record_has(common, labelled[i]))
+            continue;
+        buf_truncate(&value, 0);
+        value_format(&value, &attrs[labelled[i]], record_value(common, labelled[i]));
+        buf_printf(out, PREFIX "%s.%s=", name, attrs[labelled[i]].name);
+        write_label_value(out, buf_text(&value));
+        buf_char(out, '\n');
+    }
+    buf_free(&value);
+}
+
+bool emit_nfd(const Emission *emission)
+{
+    const Records *targets = &emission->inventory->targets;
+    Inventory *common = inventory_new();
+
+    for (size_t i = 0; i < targets->count; i++) {
+        if (target_api(targets->items[i]) != API_OTHER)
+            fold_target(common, targets->items[i]);
+    }
+    for (size_t i = 0; i < common->targets.count; i++) {
+        const Record *folded = common->targets.items[i];
+
+        write_backend(emission->out, folded, count_gpus(targets, target_api(folded)));
+    }
+    inventory_free(common);
+    return emission->out->length > 0 || FAIL(emission->error, "no GPU is selected");
+}
