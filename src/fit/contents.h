@@ -1,0 +1,78 @@
+/* The GPU code that a file or an architecture list holds. */
+#ifndef GPUTARGET_FIT_CONTENTS_H
+#define GPUTARGET_FIT_CONTENTS_H
+
+#include "base/error.h"
+#include "base/span.h"
+#include "base/strings.h"
+#include "fit/shader.h"
+#include "model/backend.h"
+
+typedef enum {
+    CODE_CUBIN,
+    CODE_PTX,
+    CODE_LTO,
+    CODE_AMD,
+    CODE_AMD_SPIRV, /* compiled when it is loaded */
+    CODE_OPAQUE     /* there, but in a form that we cannot read; `name` says why */
+} CodeKind;
+
+/* A release of CUDA or HIP that the code needs. */
+typedef struct {
+    uint32_t major;
+    uint32_t minor;
+    const char *cause;
+    bool unsure; /* it may also load on an older one */
+} Need;
+
+typedef struct {
+    CodeKind kind;
+    ApiSet apis;
+    char name[80]; /* sm_90a, compute_90, gfx90a:xnack+ */
+    uint32_t sm;
+    char suffix;
+    char ptx_version[16]; /* or "" */
+    Need need;
+    bool unified;   /* has unified functions */
+    bool link_stub; /* from the container without kernels that nvcc links in */
+    size_t count;   /* how often the file holds it */
+} Code;
+
+/* The builds of one source file, of which the driver loads one. Equal parts are kept once. */
+typedef struct {
+    size_t *codes;
+    size_t code_count;
+    size_t repeats;
+} Part;
+
+typedef struct {
+    Code *codes;
+    Strings code_keys;
+    Part *parts;
+    Strings part_keys;
+    Part open_part;
+    Shader *shader; /* what all its SPIR-V modules need, or NULL */
+    ApiSet apis;
+    uint64_t unpacked;  /* bytes decompressed so far */
+    uint64_t inspected; /* bytes of NVIDIA code looked into so far */
+} Contents;
+
+/* Adds to the open part, which contents_end_part() closes. */
+bool contents_add(Contents *contents, const Code *code, Error *error);
+void contents_end_part(Contents *contents);
+
+/* A part of its own. */
+bool contents_add_opaque(Contents *contents, ApiSet apis, const char *why, Error *error);
+Shader *contents_shader(Contents *contents);
+void contents_free(Contents *contents);
+
+Code code_nvidia(CodeKind kind, uint32_t sm, char suffix);
+
+/* False if it is not a target ID, such as gfx90a:xnack-. */
+bool code_amd(const char *target_id, Code *code);
+
+/* Keeps the later of the two releases. */
+void code_needs(Code *code, Need need);
+const char *code_kind_name(CodeKind kind);
+
+#endif

@@ -1,0 +1,128 @@
+/* Bare cubins and PTX. */
+#include "fit/readers.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "base/version.h"
+
+#include <stdio.h>
+
+enum {
+    NEW_ABI = 8,
+    OLD_FLAG_SPECIFIC = 0x800,
+    LONGEST_PREAMBLE = 64 * 1024
+};
+
+/* The word after a label, such as the 13.0 of "release 13.0,". */
+static const char *word_after(Span bytes, const char *label, char *word, size_t room)
+{
+    Span rest = span_from(span_find(bytes, label, strlen(label)), strlen(label));
+
+    while (rest.size > 0 && (rest.data[0] == ' ' || rest.data[0] == '\t'))
+        rest = span_from(rest, 1);
+    span_text(rest, word, room);
+    word[strcspn(word, " ,/\t\r\n")] = '\0';
+    return word;
+}
+
+void inspect_cubin(const Elf *elf, Code *code)
+{
+    ElfSection section;
+    char release[16];
+    uint32_t major = elf->abi_version < NEW_ABI && elf->version < 1000 ? elf->version / 10 : 0;
+
+    if (elf_find(elf, ".note.nv.tkinfo", &section))
+        major = version_part(word_after(section.bytes, "release ", release, sizeof release), 0);
+    code_needs(code, (Need){major, 0, "its toolkit", false});
+    code->unified = elf_find(elf, ".nv.uft.entry", &section);
+}
+
+/* The new ABI has the same flags for 100, 100a and 100f; ptxas's options tell them apart. */
+static char new_abi_suffix(const Elf *elf)
+{
+    ElfSection section;
+    char arch[16];
+
+    if (elf_find(elf, ".nv.compat", &section) && span_starts(section.bytes, "\2\x09\1"))
+        return 'a';
+    if (!elf_find(elf, ".note.nv.tkinfo", &section))
+        return '\0';
+    word_after(section.bytes, "-arch sm_", arch, sizeof arch);
+
+    const char *suffix = arch + strspn(arch, DIGITS);
+    return *(*suffix == 'a' || *suffix == 'f' ? suffix : "");
+}
+
+bool read_cubin(Contents *contents, const Elf *elf, Error *error)
+{
+    Code code = elf->abi_version >= NEW_ABI
+                    ? code_nvidia(CODE_CUBIN, elf->flags >> 8 & 0xff, new_abi_suffix(elf))
+                    : code_nvidia(CODE_CUBIN, elf->flags & 0xff,
+                                  *(elf->flags & OLD_FLAG_SPECIFIC ? "a" : ""));
+
+    if (elf->abi_version > NEW_ABI)
+        return contents_add_opaque(contents, API_BIT(API_CUDA),
+                                   "its cubin format is newer than this release", error);
+    inspect_cubin(elf, &code);
+    const bool ok = contents_add(contents, &code, error);
+    contents_end_part(contents);
+    return ok;
+}
+
+static Span skip_comments(Span text)
+{
+    for (;;) {
+        if (text.size > 0 && is_space((char)text.data[0]))
+            text = span_from(text, 1);
+        else if (span_starts(text, "//"))
+            text = span_find(text, "\n", 1);
+        else if (span_starts(text, "/*"))
+            text = span_from(span_find(span_from(text, 2), "*/", 2), 2);
+        else
+            return text;
+    }
+}
+
+static Span ptx_start(Span text)
+{
+    return skip_comments(
+        span_at(text, 0, text.size < LONGEST_PREAMBLE ? text.size : LONGEST_PREAMBLE));
+}
+
+/* Other assembly languages have a .version too. */
+bool is_ptx(Span text)
+{
+    return span_starts(ptx_start(text), ".version") && span_mentions(ptx_start(text), ".target");
+}
+
+void inspect_ptx(Span text, Code *code)
+{
+    code->unified = span_mentions(text, ".unified(") || span_mentions(text, ".unified (");
+}
+
+bool read_ptx(Contents *contents, Span text, Error *error)
+{
+    const Span start = ptx_start(text);
+    char version[16];
+    char target[24];
+    uint32_t sm = 0;
+
+    word_after(start, ".version", version, sizeof version);
+    if (!version_valid(version))
+        return FAIL(error, "the PTX has no valid .version");
+
+    /* .target is the next directive; one in a comment does not count. */
+    const Span next =
+        skip_comments(span_from(span_find(start, version, strlen(version)), strlen(version)));
+    const char *digits = text_after(word_after(next, ".target", target, sizeof target), "sm_");
+    if (!span_starts(next, ".target") || !digits || !number_take(&digits, 10, &sm) ||
+        (*digits && !text_equal(digits, "a") && !text_equal(digits, "f")))
+        return FAIL(error, "the PTX has no valid .target after its .version");
+
+    Code code = code_nvidia(CODE_PTX, sm, *digits);
+    snprintf(code.ptx_version, sizeof code.ptx_version, "%s", version);
+    inspect_ptx(text, &code);
+    const bool ok = contents_add(contents, &code, error);
+    contents_end_part(contents);
+    return ok;
+}

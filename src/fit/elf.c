@@ -1,0 +1,109 @@
+#include "fit/elf.h"
+
+#include "base/text.h"
+
+enum {
+    FILE_HEADER_SIZE = 64,
+    SECTION_HEADER_SIZE = 64,
+    TYPE_RELOCATABLE = 1,
+    SECTION_NO_BITS = 8,
+    SECTION_FIRST_PROCESSOR_TYPE = 0x70000000,
+    FLAG_EXECUTABLE = 4,
+    EXTENDED_INDEX = 0xffff
+};
+
+bool elf_is_64_bit(Span file)
+{
+    return span_starts(file, ELF_MAGIC "\2\1");
+}
+
+static Span section_header(const Elf *elf, size_t index)
+{
+    return span_at(elf->headers, index * SECTION_HEADER_SIZE, SECTION_HEADER_SIZE);
+}
+
+static bool is_stored(Span header)
+{
+    return span_u32(header, 4) != SECTION_NO_BITS && span_u32(header, 4) != 0;
+}
+
+static Span section_bytes(const Elf *elf, Span header)
+{
+    return span_at(elf->file, span_u64(header, 24), is_stored(header) ? span_u64(header, 32) : 0);
+}
+
+static bool check_sections(const Elf *elf, Error *error)
+{
+    uint64_t total = 0;
+
+    for (size_t i = 0; i < elf->section_count; i++) {
+        const Span header = section_header(elf, i);
+
+        /* NVIDIA's own section types give sizes for memory that the file does not store. */
+        if (!is_stored(header) || (elf->machine == ELF_MACHINE_CUDA &&
+                                   span_u32(header, 4) >= SECTION_FIRST_PROCESSOR_TYPE))
+            continue;
+        if (!span_holds(elf->file, span_u64(header, 24), span_u64(header, 32)))
+            return FAIL(error,
+                        "ELF section %zu lies past the end: the file is cut short or damaged", i);
+
+        /* Sections that share bytes would have them searched again and again. */
+        total += span_u64(header, 32);
+        if (total / 4 > elf->file.size)
+            return FAIL(error, "its ELF sections overlap: the file is damaged");
+    }
+    return true;
+}
+
+bool elf_open(Span file, Elf *elf, Error *error)
+{
+    const uint64_t table = span_u64(file, 40);
+    const Span first = span_at(file, table, SECTION_HEADER_SIZE);
+    uint64_t count = span_u16(file, 60);
+    uint64_t names = span_u16(file, 62);
+
+    if (!elf_is_64_bit(file) || file.size < FILE_HEADER_SIZE)
+        return FAIL(error, "its ELF header is cut short or damaged");
+
+    /* Numbers too large for the file header are kept in section 0. */
+    if (count == 0 && table)
+        count = span_u64(first, 32);
+    if (names == EXTENDED_INDEX)
+        names = span_u32(first, 40);
+    if (table && (first.size == 0 || span_u16(file, 58) != SECTION_HEADER_SIZE ||
+                  count > (file.size - table) / SECTION_HEADER_SIZE))
+        return FAIL(error,
+                    "its ELF section table lies past the end: the file is cut short or damaged");
+
+    *elf = (Elf){.file = file,
+                 .machine = span_u16(file, 18),
+                 .abi_version = (uint32_t)span_number(file, 8, 1),
+                 .version = span_u32(file, 20),
+                 .flags = span_u32(file, 48),
+                 .linked = span_u16(file, 16) != TYPE_RELOCATABLE,
+                 .headers = span_from(file, table),
+                 .section_count = table ? count : 0};
+    if (names < elf->section_count)
+        elf->names = section_bytes(elf, section_header(elf, names));
+    return check_sections(elf, error);
+}
+
+void elf_section(const Elf *elf, size_t index, ElfSection *section)
+{
+    const Span header = section_header(elf, index);
+
+    span_text(span_from(elf->names, span_u32(header, 0)), section->name, sizeof section->name);
+    section->bytes = section_bytes(elf, header);
+    section->executable = span_u64(header, 8) & FLAG_EXECUTABLE;
+    section->stored = is_stored(header);
+}
+
+bool elf_find(const Elf *elf, const char *prefix, ElfSection *section)
+{
+    for (size_t i = 0; i < elf->section_count; i++) {
+        elf_section(elf, i, section);
+        if (text_starts(section->name, prefix))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,43 @@
+/* The little of 64-bit little-endian ELF that is needed to find GPU code. */
+#ifndef GPUTARGET_FIT_ELF_H
+#define GPUTARGET_FIT_ELF_H
+
+#include "base/error.h"
+#include "base/span.h"
+
+#define ELF_MAGIC "\177ELF"
+
+enum {
+    ELF_MACHINE_CUDA = 190,
+    ELF_MACHINE_AMDGPU = 224
+};
+
+typedef struct {
+    Span file;
+    uint32_t machine;
+    uint32_t abi_version;
+    uint32_t version;
+    uint32_t flags;
+    bool linked;
+    Span headers;
+    Span names;
+    size_t section_count;
+} Elf;
+
+typedef struct {
+    char name[96];
+    Span bytes;
+    bool executable;
+    bool stored; /* false where the file keeps no bytes for it */
+} ElfSection;
+
+bool elf_is_64_bit(Span file);
+
+/* Checks that every section lies inside the file. */
+bool elf_open(Span file, Elf *elf, Error *error);
+void elf_section(const Elf *elf, size_t index, ElfSection *section);
+
+/* The first section whose name starts so. */
+bool elf_find(const Elf *elf, const char *prefix, ElfSection *section);
+
+#endif

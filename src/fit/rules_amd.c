@@ -1,0 +1,49 @@
+#include "fit/judge.h"
+
+#include "base/text.h"
+#include "model/arch.h"
+
+static Fit judge_processor(const char *built, const char *device, Ruling *ruling)
+{
+    const Chip *chip = chip_find(device);
+
+    if (text_equal(built, device) || (chip && text_equal(built, chip->generic)))
+        return FIT_YES;
+    if (!arch_is_generic(built))
+        return rule(ruling, FIT_NO, "%s code runs on that chip alone", built);
+    if (!chip || (!chip_find(built) && !chip->generic))
+        return rule(ruling, FIT_UNKNOWN, "it is not known whether %s covers %s", built, device);
+    return rule(ruling, FIT_NO, "%s does not cover %s", built, device);
+}
+
+/* A feature that the code leaves out matches any state. One that it states must be the device's. */
+static Fit judge_feature(const Code *code, const char *state, Ruling *ruling)
+{
+    Buf states = {0};
+
+    if (record_lists(ruling->target, KEY_ARCH_FEATURES, state))
+        return FIT_YES;
+    if (!record_has(ruling->target, KEY_ARCH_FEATURES))
+        return rule(ruling, FIT_UNKNOWN,
+                    "%s needs %s, and the target's arch_features are not known", code->name, state);
+    value_format(&states, &attrs[KEY_ARCH_FEATURES],
+                 record_value(ruling->target, KEY_ARCH_FEATURES));
+    rule(ruling, FIT_NO, "%s needs %s, and the device reports %s", code->name, state,
+         states.length ? buf_text(&states) : "no such state");
+    buf_free(&states);
+    return FIT_NO;
+}
+
+Fit judge_amd(const Code *code, Ruling *ruling)
+{
+    Strings parts = {0};
+    Fit fit = FIT_JIT;
+
+    strings_split(&parts, code->name, ":");
+    if (code->kind == CODE_AMD)
+        fit = judge_processor(parts.items[0], record_text_or(ruling->target, KEY_ARCH, ""), ruling);
+    for (size_t i = 1; fit == FIT_YES && i < parts.count; i++)
+        fit = judge_feature(code, parts.items[i], ruling);
+    strings_free(&parts);
+    return judge_release(code, fit, KEY_HIP_VERSION, "HIP", ruling);
+}

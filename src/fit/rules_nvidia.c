@@ -1,0 +1,132 @@
+#include "fit/judge.h"
+
+#include "base/text.h"
+#include "base/version.h"
+#include "model/arch.h"
+
+#include <stdio.h>
+
+/* Thor was sm_101 until CUDA 13. */
+static uint32_t current_number(uint32_t sm)
+{
+    return sm == 101 ? 110 : sm;
+}
+
+static const Chip *chip_of(uint32_t sm)
+{
+    char name[16];
+
+    snprintf(name, sizeof name, "sm_%u", sm);
+    return chip_find(name);
+}
+
+static bool is_switched_on(const Ruling *ruling, const char *variable)
+{
+    const char *value = inventory_variable(ruling->inventory, variable);
+
+    return value && *value && !text_equal(value, "0");
+}
+
+/* The rule of cubins and of family targets: the same major, and a minor no lower. */
+static Fit judge_same_major(const Code *code, uint32_t built, uint32_t device, Ruling *ruling)
+{
+    const char *cuda = record_text(ruling->target, KEY_CUDA_VERSION);
+
+    if (built == device)
+        return FIT_YES;
+    if (built / 10 != device / 10 || built > device) {
+        return rule(ruling, FIT_NO, "%s runs only on compute capability %u.%u and later %u.x",
+                    code->name, built / 10, built % 10, built / 10);
+    }
+    if (!chip_of(device) || !chip_of(built) || device == 88 || built == 88)
+        return rule(ruling, FIT_UNKNOWN, "it is not known whether sm_%u takes %s", device,
+                    code->name);
+    if (chip_has(chip_of(built), CHIP_INTEGRATED))
+        return rule(ruling, FIT_NO, "%s is for one Tegra chip alone", code->name);
+    if (device == 87 && cuda && version_compare(cuda, "13.2") >= 0)
+        return rule(ruling, FIT_UNKNOWN, "from CUDA 13.2, sm_87 may take %s", code->name);
+    if (chip_has(chip_of(device), CHIP_INTEGRATED))
+        return rule(ruling, FIT_NO, "a Tegra takes no desktop cubin, such as %s", code->name);
+    return FIT_YES;
+}
+
+static Fit judge_chip(const Code *code, uint32_t device, Ruling *ruling)
+{
+    const uint32_t built = current_number(code->sm);
+
+    if (code->suffix == 'a' && built != device)
+        return rule(ruling, FIT_NO, "%s runs only on compute capability %u.%u", code->name,
+                    built / 10, built % 10);
+    if (code->kind == CODE_CUBIN || code->suffix == 'f')
+        return judge_same_major(code, built, device, ruling);
+    if (built > device)
+        return rule(ruling, FIT_NO, "%s needs compute capability %u.%u or later", code->name,
+                    built / 10, built % 10);
+    return FIT_YES;
+}
+
+static Fit judge_ptx_version(const Code *code, Ruling *ruling)
+{
+    const char *ceiling = record_text(ruling->target, KEY_MAX_PTX_VERSION);
+    const char *cuda = record_text(ruling->target, KEY_CUDA_VERSION);
+    const char *first = cuda_of_ptx(code->ptx_version);
+
+    if (!code->ptx_version[0])
+        return rule(ruling, FIT_JIT, "%s compiles if the toolkit is no newer than the driver",
+                    code->name);
+
+    /* A driver newer than our table knows every PTX version that is in it. */
+    if (ceiling ? version_compare(ceiling, code->ptx_version) >= 0
+                : cuda && first && version_compare(cuda, first) >= 0)
+        return FIT_JIT;
+    if (!ceiling)
+        return rule(ruling, FIT_UNKNOWN,
+                    "%s is PTX %s, and the driver's max_ptx_version is not known", code->name,
+                    code->ptx_version);
+    buf_printf(&ruling->fix,
+               "build with -gencode arch=compute_%u,code=sm_%u and a toolkit of the driver's major "
+               "release, or upgrade the driver%s%s",
+               arch_sm(record_text(ruling->target, KEY_ARCH)),
+               arch_sm(record_text(ruling->target, KEY_ARCH)), first ? " to CUDA " : "",
+               first ? first : "");
+    return rule(ruling, FIT_NO, "%s is PTX %s, and the driver compiles PTX up to %s", code->name,
+                code->ptx_version, ceiling);
+}
+
+static Fit judge_form(const Code *code, Ruling *ruling)
+{
+    const char *blocker = NULL;
+
+    if (code->kind == CODE_LTO)
+        return rule(ruling, FIT_UNKNOWN, "%s cannot load until it is linked", code->name);
+    if (code->kind == CODE_CUBIN && is_switched_on(ruling, "CUDA_FORCE_PTX_JIT"))
+        blocker = "CUDA_FORCE_PTX_JIT";
+    if (code->kind == CODE_PTX && is_switched_on(ruling, "CUDA_DISABLE_PTX_JIT"))
+        blocker = "CUDA_DISABLE_PTX_JIT";
+    if (code->kind == CODE_PTX && is_switched_on(ruling, "CUDA_DISABLE_JIT"))
+        blocker = "CUDA_DISABLE_JIT";
+    if (blocker) {
+        buf_printf(&ruling->fix, "unset %s", blocker);
+        return rule(ruling, FIT_NO, "%s rules out %s", blocker, code->name);
+    }
+    return code->kind == CODE_PTX ? judge_ptx_version(code, ruling) : FIT_YES;
+}
+
+Fit judge_nvidia(const Code *code, Ruling *ruling)
+{
+    const Answer unified = record_answer(ruling->target, KEY_SUPPORTS_UNIFIED_FUNCTION_POINTERS);
+    const Fit chip =
+        judge_chip(code, current_number(arch_sm(record_text(ruling->target, KEY_ARCH))), ruling);
+
+    if (chip != FIT_YES)
+        return chip;
+
+    const Fit fit = judge_release(code, judge_form(code, ruling), KEY_CUDA_VERSION, "CUDA", ruling);
+    if (fit < FIT_JIT || !code->unified || unified == ANSWER_YES)
+        return fit;
+    if (unified == ANSWER_NO)
+        buf_add(&ruling->fix, "build without the .unified attribute");
+    return rule(ruling, unified == ANSWER_NO ? FIT_NO : FIT_UNKNOWN,
+                "%s has unified functions, and supports_unified_function_pointers is %s",
+                code->name, unified == ANSWER_NO ? "false" : "not known");
+}

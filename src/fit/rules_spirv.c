@@ -1,0 +1,125 @@
+#include "fit/judge.h"
+
+#include "base/text.h"
+#include "model/spirv.h"
+#include "model/taichi.h"
+#include "model/vulkan.h"
+
+#include <inttypes.h>
+
+static void lower_fit(Judgement *judgement, Answer answer)
+{
+    const Fit fit = answer == ANSWER_NO ? FIT_NO : FIT_UNKNOWN;
+
+    if (answer != ANSWER_YES && fit < judgement->fit)
+        judgement->fit = fit;
+}
+
+static void require(Judgement *judgement, Answer answer, const char *what, const char *name)
+{
+    lower_fit(judgement, answer);
+    if (answer == ANSWER_YES)
+        return;
+    strings_addf(&judgement->reasons, "it needs %s %s, which %s", what, name,
+                 answer == ANSWER_NO ? "the device lacks" : "the record cannot judge");
+    if (answer == ANSWER_NO && judgement->fix.length == 0)
+        buf_printf(&judgement->fix, "build without %s", name);
+}
+
+static void judge_version(const Shader *shader, const Record *target, Judgement *judgement)
+{
+    const char *newest = record_text(target, KEY_MAX_SPIRV_VERSION);
+    const uint32_t version = shader->version & 0xffff00;
+
+    if (version <= (newest ? spirv_pack_version(newest) : spirv_pack_version("1.0")))
+        return;
+    lower_fit(judgement, newest ? ANSWER_NO : ANSWER_UNKNOWN);
+    strings_addf(&judgement->reasons, "it is SPIR-V %u.%u, and max_spirv_version is %s",
+                 version >> 16, version >> 8 & 0xff, newest ? newest : "not known");
+    if (newest)
+        buf_printf(&judgement->fix, "build with --target-env spirv%s", newest);
+}
+
+static void judge_capability(const Shader *shader, const char *name, const Record *target,
+                             Judgement *judgement)
+{
+    /* Addresses, Linkage and Kernel belong to OpenCL. */
+    static const char *const numbers[] = {"4", "5", "6", NULL};
+    static const char *const names[] = {"Addresses", "Linkage", "Kernel"};
+    const SpirvRule *found = spirv_named(name);
+    const int opencl = text_find(numbers, name);
+    Answer answer = found ? spirv_enabled(target, found->enablers) : ANSWER_UNKNOWN;
+
+    /* The record has the subgroup operations of compute shaders only. */
+    if (found && found->enablers[0] == '+' && shader->other_stages)
+        answer = answer_and(answer, ANSWER_UNKNOWN);
+    require(judgement, opencl < 0 ? answer : ANSWER_NO, "the capability",
+            opencl < 0 ? name : names[opencl]);
+}
+
+static void judge_taichi(const char *name, const Record *target, Judgement *judgement)
+{
+    const TaichiCapability *capability = taichi_capabilities;
+
+    while (capability->name && !text_equal(capability->name, name))
+        capability++;
+    require(judgement,
+            capability->name ? spirv_enabled(target, capability->enablers) : ANSWER_UNKNOWN,
+            "Taichi's", name);
+}
+
+/* `guaranteed` is what Vulkan promises of every device. */
+static void judge_limit(Demand demand, const Record *target, Key key, size_t side,
+                        uint64_t guaranteed, Judgement *judgement)
+{
+    const Value value = record_value(target, key);
+    const uint64_t limit = side < value.count ? value.items[side].number : guaranteed;
+    const bool certain = value.items && demand.least > limit;
+
+    if (demand.most <= limit)
+        return;
+    lower_fit(judgement, certain ? ANSWER_NO : ANSWER_UNKNOWN);
+    if (!value.items) {
+        strings_addf(&judgement->reasons, "%s is not known", attrs[key].name);
+    } else if (certain) {
+        strings_addf(&judgement->reasons, "its workgroup needs %" PRIu64 ", and %s%s is %" PRIu64,
+                     demand.least, attrs[key].name,
+                     value.count > 1 ? (const char *[]){" x", " y", " z"}[side] : "", limit);
+    } else {
+        strings_addf(&judgement->reasons,
+                     "its workgroup may exceed %s, %" PRIu64
+                     ", depending on padding and specialization",
+                     attrs[key].name, limit);
+    }
+    if (certain && judgement->fix.length == 0)
+        buf_add(&judgement->fix, "build with a smaller workgroup");
+}
+
+void judge_shader(const Shader *shader, const Record *target, Judgement *judgement)
+{
+    static const uint64_t guaranteed_size[] = {128, 128, 64};
+
+    judge_version(shader, target, judgement);
+    for (size_t i = 0; i < shader->taichi_capabilities.count; i++)
+        judge_taichi(shader->taichi_capabilities.items[i], target, judgement);
+    for (size_t i = 0; i < shader->capabilities.count; i++)
+        judge_capability(shader, shader->capabilities.items[i], target, judgement);
+    for (size_t i = 0; i < shader->extensions.count; i++) {
+        const char *name = shader->extensions.items[i];
+        const SpirvRule *found = text_starts(name, "SPV_") ? spirv_named(name) : NULL;
+
+        require(judgement, found ? spirv_enabled(target, found->enablers) : ANSWER_UNKNOWN,
+                "the extension", name);
+    }
+    if (shader->local_size_id)
+        require(judgement, vulkan_feature(target, "maintenance4"), "maintenance4 for",
+                "LocalSizeId");
+    for (size_t side = 0; side < SHAPE_XYZ; side++)
+        judge_limit(shader->workgroup_size[side], target, KEY_MAX_BLOCK_SIZE, side,
+                    guaranteed_size[side], judgement);
+    judge_limit(shader->invocations, target, KEY_MAX_THREADS_PER_BLOCK, 0, 128, judgement);
+    judge_limit(shader->shared_memory, target, KEY_MAX_SHARED_MEMORY_PER_BLOCK, 0, 16384,
+                judgement);
+    judgement->parts++;
+    judgement->parts_running += judgement->fit == FIT_YES;
+}

@@ -1,0 +1,109 @@
+#include "fit/unpack.h"
+
+#include <dlfcn.h>
+
+enum {
+    STEP_BYTES = 64 * 1024,
+    LZ4_LEAST_MATCH = 4
+};
+
+/* ZSTD_inBuffer and ZSTD_outBuffer. */
+typedef struct {
+    const void *data;
+    size_t size;
+    size_t position;
+} ZstdBuffer;
+
+static struct {
+    bool tried;
+    void *(*create)(void);
+    size_t (*destroy)(void *stream);
+    size_t (*decompress)(void *stream, ZstdBuffer *out, ZstdBuffer *in);
+    unsigned (*is_error)(size_t code);
+} zstd;
+
+static void bind(void *library, const char *name, void *slot)
+{
+    void *address = library ? dlsym(library, name) : NULL;
+
+    memcpy(slot, &address, sizeof address);
+}
+
+bool zstd_available(void)
+{
+    if (!zstd.tried) {
+        void *library = dlopen("libzstd.so.1", RTLD_NOW | RTLD_LOCAL);
+
+        bind(library, "ZSTD_createDStream", &zstd.create);
+        bind(library, "ZSTD_freeDStream", &zstd.destroy);
+        bind(library, "ZSTD_decompressStream", &zstd.decompress);
+        bind(library, "ZSTD_isError", &zstd.is_error);
+        zstd.tried = true;
+    }
+    return zstd.create && zstd.destroy && zstd.decompress && zstd.is_error;
+}
+
+bool unpack_zstd(Span packed, size_t limit, Buf *out)
+{
+    void *stream = zstd_available() ? zstd.create() : NULL;
+    ZstdBuffer in = {packed.data, packed.size, 0};
+    bool ok = stream != NULL;
+
+    buf_truncate(out, 0);
+    for (size_t left = 1; ok && left > 0 && out->length < limit;) {
+        const size_t room = limit - out->length < STEP_BYTES ? limit - out->length : STEP_BYTES;
+        const size_t before = in.position;
+        ZstdBuffer step = {buf_reserve(out, room), room, 0};
+
+        left = zstd.decompress(stream, &step, &in);
+        ok = !zstd.is_error(left) && (left == 0 || step.position > 0 || in.position > before);
+        buf_truncate(out, out->length + step.position);
+    }
+    if (stream)
+        zstd.destroy(stream);
+    return ok;
+}
+
+/* A length of 15 goes on in the following bytes. */
+static size_t lz4_length(Span packed, size_t *at, size_t length)
+{
+    for (bool more = length == 15; more && *at < packed.size; (*at)++) {
+        length += packed.data[*at];
+        more = packed.data[*at] == 255;
+    }
+    return length;
+}
+
+bool unpack_lz4(Span packed, size_t limit, Buf *out)
+{
+    size_t at = 0;
+
+    buf_truncate(out, 0);
+    while (at < packed.size && out->length < limit) {
+        const size_t token = packed.data[at++];
+        const size_t literals = lz4_length(packed, &at, token >> 4);
+
+        if (!span_holds(packed, at, literals))
+            return false;
+        buf_append(out, packed.data + at,
+                   literals < limit - out->length ? literals : limit - out->length);
+        at += literals;
+        if (at == packed.size || out->length == limit)
+            break;
+
+        const size_t distance = span_u16(packed, at);
+        at += 2;
+        size_t length = lz4_length(packed, &at, token & 15) + LZ4_LEAST_MATCH;
+        if (distance == 0 || distance > out->length)
+            return false;
+        length = length < limit - out->length ? length : limit - out->length;
+
+        /* Byte by byte, because a match may overlap what it writes. */
+        char *end = buf_reserve(out, length);
+        const char *from = end - distance;
+        for (size_t i = 0; i < length; i++)
+            end[i] = from[i];
+        buf_truncate(out, out->length + length);
+    }
+    return true;
+}
