@@ -1,0 +1,73 @@
+# `make help` lists the targets. CC, CFLAGS, CPPFLAGS and LDFLAGS are the builder's own.
+
+VERSION := $(shell sed -n 's/.*define GPUTARGET_VERSION "\(.*\)"/\1/p' src/cli/commands.h)
+BUILD ?= build
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+PKG_CONFIG ?= pkg-config
+
+CFLAGS ?= -O2 -g
+CJSON_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libcjson 2>/dev/null || echo -I/usr/include/cjson))
+CJSON_LIBS ?= $(shell $(PKG_CONFIG) --libs libcjson 2>/dev/null || echo -lcjson)
+
+# CI sets WERROR: a newer compiler's new warning should not stop a user's build.
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	$(if $(WERROR),-Werror)
+FORTIFY := $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,\
+	$(if $(filter-out -O0,$(filter -O%,$(CFLAGS))),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2))
+LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc $(CJSON_CFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(FORTIFY) -fPIE -fstack-protector-strong \
+	-fstack-clash-protection -ffile-prefix-map=$(CURDIR)=. $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now,--as-needed $(LDFLAGS)
+LIBS = $(CJSON_LIBS) -ldl $(LDLIBS)
+
+SOURCES := $(sort $(wildcard src/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+PROGRAM := $(BUILD)/gputarget
+
+.PHONY: all help setup run install uninstall clean
+.DELETE_ON_ERROR:
+
+all: $(PROGRAM) ## Build build/gputarget
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
+
+setup: ## Install the distribution's packages for building and testing
+	packaging/setup.sh
+
+run: $(PROGRAM) ## Build, and list this machine's GPUs
+	@$(PROGRAM) $(ARGS)
+
+$(PROGRAM): $(BUILD)/src/main.o $(OBJECTS) $(EXTRA_OBJECTS)
+	$(LINK) -o $@ $^ $(LIBS)
+
+# With `make -j setup run`, nothing compiles before the packages are there.
+$(BUILD)/%.o: %.c | $(filter setup,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+install: $(PROGRAM) ## Install under DESTDIR and PREFIX
+	install -Dm755 $(PROGRAM) "$(DESTDIR)$(BINDIR)/gputarget"
+	install -Dm644 man/gputarget.1 "$(DESTDIR)$(MANDIR)/man1/gputarget.1"
+	install -Dm644 man/gputarget.5 "$(DESTDIR)$(MANDIR)/man5/gputarget.5"
+	install -Dm644 man/gputarget-attributes.7 "$(DESTDIR)$(MANDIR)/man7/gputarget-attributes.7"
+	install -Dm644 completions/gputarget.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/gputarget"
+	install -Dm644 completions/gputarget.fish "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d/gputarget.fish"
+	install -Dm644 completions/_gputarget "$(DESTDIR)$(ZSHDIR)/_gputarget"
+
+uninstall: ## Remove what install wrote
+	rm -f "$(DESTDIR)$(BINDIR)/gputarget" "$(DESTDIR)$(MANDIR)/man1/gputarget.1" \
+		"$(DESTDIR)$(MANDIR)/man5/gputarget.5" "$(DESTDIR)$(MANDIR)/man7/gputarget-attributes.7" \
+		"$(DESTDIR)$(DATADIR)/bash-completion/completions/gputarget" \
+		"$(DESTDIR)$(DATADIR)/fish/vendor_completions.d/gputarget.fish" "$(DESTDIR)$(ZSHDIR)/_gputarget"
+
+clean: ## Remove build/
+	rm -rf $(BUILD)
+
+-include tests/tests.mk
+-include packaging/packaging.mk
+-include $(OBJECTS:.o=.d) $(BUILD)/src/main.d

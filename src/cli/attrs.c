@@ -1,0 +1,100 @@
+#include "cli/commands.h"
+
+#include "base/json_writer.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static bool look_up(const char *word, Key *key, Error *error)
+{
+    const Key end = kinds[KIND_TARGET].end;
+    uint64_t index = 0;
+
+    if (!text_is_word(word + (*word == '-'), "") || word[strspn(word, "-" DIGITS)])
+        return attr_require(KIND_TARGET, word, key, error);
+    if (number_parse(word, &index) != NUMBER_OK || index >= end)
+        return FAIL(error, "index %.40s is out of range: there are %d attributes, from 0 to %d",
+                    word, end, end - 1);
+    *key = (Key)index;
+    return true;
+}
+
+static void write_json(JsonWriter *writer, Key key)
+{
+    const Attr *attr = &attrs[key];
+
+    json_open_flat(writer, NULL, '{');
+    json_put_number(writer, "index", key);
+    json_put_text(writer, "name", attr->name);
+    json_put_text(writer, "datatype", attr_datatype(attr));
+    json_put_raw(writer, "shape", attr_shape_text(attr));
+    json_put_text(writer, "unit", attr_unit_name(attr));
+    json_put_text(writer, "description", attr->meaning);
+    json_put_text(writer, "common", attr_fold_name(attr));
+    if (attr->values) {
+        json_open(writer, "values", '[');
+        for (const char *const *value = attr->values; *value; value++)
+            json_put_text(writer, NULL, *value);
+        json_close(writer, ']');
+    }
+    json_open(writer, "sources", '{');
+    for (Api api = 0; api < API_COUNT; api++)
+        json_put_text(writer, api_names[api], attr->sources[api]);
+    json_close(writer, '}');
+    json_close(writer, '}');
+}
+
+static void write_row(Buf *out, Key key)
+{
+    const Attr *attr = &attrs[key];
+    const char *unit = attr_unit_name(attr);
+
+    buf_printf(out, "%5d  %-39s  %-8s  %-5s  %-5s  %s\n", key, attr->name, attr_datatype(attr),
+               attr_shape_text(attr), unit ? unit : "-", attr->meaning);
+}
+
+static void write_detail(Buf *out, Key key)
+{
+    const Attr *attr = &attrs[key];
+
+    buf_printf(out, "%s: %s\n  index     %d\n  datatype  %s\n  shape     %s\n", attr->name,
+               attr->meaning, key, attr_datatype(attr), attr_shape_text(attr));
+    if (attr_unit_name(attr))
+        buf_printf(out, "  unit      %s\n", attr_unit_name(attr));
+    for (const char *const *value = attr->values; value && *value; value++)
+        buf_printf(out, "%s%s%s", value == attr->values ? "  values    " : ", ", *value,
+                   value[1] ? "" : "\n");
+    buf_printf(out, "  common    %s\n", attr_fold_name(attr));
+    for (Api api = 0; api < API_COUNT; api++) {
+        if (attr->sources[api])
+            buf_printf(out, "  %-8s  %s\n", api_names[api], attr->sources[api]);
+    }
+}
+
+Status run_attrs(Options *options, Buf *out)
+{
+    const Strings *wanted = &options->operands;
+    const size_t count = wanted->count ? wanted->count : kinds[KIND_TARGET].end;
+    const bool json = options->given[OPTION_JSON];
+    JsonWriter writer = {.out = out};
+    Error error;
+
+    if (json)
+        json_open(&writer, NULL, '[');
+    else if (wanted->count == 0)
+        buf_printf(out, "INDEX  %-39s  DATATYPE  SHAPE  UNIT   MEANING\n", "NAME");
+    for (size_t i = 0; i < count; i++) {
+        Key key = (Key)i;
+
+        if (wanted->count && !look_up(wanted->items[i], &key, &error))
+            return refuse(&error);
+        if (json)
+            write_json(&writer, key);
+        else
+            (wanted->count ? write_detail : write_row)(out, key);
+    }
+    if (json)
+        json_close(&writer, ']');
+    return STATUS_YES;
+}

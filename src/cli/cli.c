@@ -1,0 +1,66 @@
+#include "cli/cli.h"
+
+#include "base/escape.h"
+#include "base/file.h"
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+void say(const char *format, ...)
+{
+    Buf message = {0};
+    Buf line = {0};
+    va_list args;
+
+    va_start(args, format);
+    buf_vprintf(&message, format, args);
+    va_end(args);
+    escape_line(&line, "gputarget: %s", buf_text(&message));
+    file_write_all(STDERR_FILENO, line.data, line.length);
+    buf_free(&message);
+    buf_free(&line);
+}
+
+Status refuse(const Error *error)
+{
+    say("%s", error->text);
+    return STATUS_BAD_INPUT;
+}
+
+Status status_of(Answer answer)
+{
+    if (answer == ANSWER_UNKNOWN)
+        return STATUS_UNKNOWN;
+    return answer == ANSWER_YES ? STATUS_YES : STATUS_NO;
+}
+
+/* Output is written once, at the end, so that a failure leaves no half answer. */
+Status cli_run(int argc, char **argv)
+{
+    Options options = {0};
+    Buf out = {0};
+    Error error;
+    Status status = STATUS_YES;
+
+    if (argc > 1 && strcmp(argv[1], COMPLETE_WORD) == 0)
+        complete_line(&out, argc - 2, argv + 2);
+    else if (!options_parse(&options, argc, argv, &error))
+        status = refuse(&error);
+    else if (options.given[OPTION_HELP])
+        help_write(&out, options.command_named ? options.command : NULL);
+    else if (options.given[OPTION_VERSION])
+        buf_add(&out, "gputarget " GPUTARGET_VERSION "\n");
+    else
+        status = options.command->run(&options, &out);
+
+    if (status != STATUS_BAD_INPUT && !options.given[OPTION_QUIET] &&
+        !file_write_all(STDOUT_FILENO, out.data, out.length)) {
+        say("cannot write the output: %s", strerror(errno));
+        status = STATUS_BAD_INPUT;
+    }
+    options_free(&options);
+    buf_free(&out);
+    return status;
+}

@@ -1,0 +1,33 @@
+#include "cli/commands.h"
+
+#include "base/text.h"
+
+const Command commands[] = {
+    {"list", FOR_LIST, "", COMPLETE_NOTHING, 0, 0, run_list, "A table of the GPUs (the default)"},
+    {"show", FOR_SHOW, "", COMPLETE_NOTHING, 0, 0, run_show, "The whole record, as text or JSON"},
+    {"get", FOR_GET, "KEY[,KEY...]", COMPLETE_KEYS, 1, SIZE_MAX, run_get,
+     "Bare values, a line for each target"},
+    {"check", FOR_CHECK, "[COND...]", COMPLETE_CONDITION, 0, SIZE_MAX, run_check,
+     "Pass if enough GPUs meet every condition"},
+    {"emit", FOR_EMIT, "[FORMAT]", COMPLETE_FORMAT, 0, 1, run_emit,
+     "The targets in a compiler's or build's own spelling"},
+    {"fits", FOR_FITS, "WHAT...", COMPLETE_PATH, 1, SIZE_MAX, run_fits,
+     "Whether a binary, shader or architecture list runs"},
+    {"diff", FOR_DIFF, "A [B]", COMPLETE_PATH, 1, 2, run_diff,
+     "Compare two records, or one with this machine"},
+    {"doctor", FOR_DOCTOR, "", COMPLETE_NOTHING, 0, 0, run_doctor,
+     "Why a GPU is missing, and what to do"},
+    {"attrs", FOR_ATTRS, "[KEY|INDEX]", COMPLETE_KEY, 0, SIZE_MAX, run_attrs,
+     "Each attribute's type, shape, meaning and source"},
+    {"schema", FOR_SCHEMA, "", COMPLETE_NOTHING, 0, 0, run_schema, "The JSON Schema of a record"},
+    {0},
+};
+
+const Command *command_find(const char *name)
+{
+    for (const Command *command = commands; command->name; command++) {
+        if (text_equal(command->name, name))
+            return command;
+    }
+    return NULL;
+}

@@ -1,0 +1,161 @@
+/* Completions for all three shells, from the tables. No driver is loaded. */
+#include "cli/commands.h"
+
+#include "base/text.h"
+#include "cli/columns.h"
+
+#include <string.h>
+
+/* The one answer that is not a word: the shell should offer file names. */
+#define OFFER_PATHS ":path"
+
+typedef struct {
+    Buf *out;
+    const char *word; /* as typed so far */
+    size_t kept;      /* how much of it stays in front of each candidate */
+} Offer;
+
+static void offer(const Offer *offering, const char *candidate, const char *ending)
+{
+    if (text_starts(candidate, offering->word + offering->kept))
+        buf_printf(offering->out, "%.*s%s%s\n", (int)offering->kept, offering->word, candidate,
+                   ending);
+}
+
+static void offer_all(const Offer *offering, const char *const *candidates, const char *ending)
+{
+    for (; candidates && *candidates; candidates++)
+        offer(offering, *candidates, ending);
+}
+
+static void offer_keys(const Offer *offering, const char *ending)
+{
+    for (Key key = kinds[KIND_TARGET].first; key < kinds[KIND_TARGET].end; key++)
+        offer(offering, attrs[key].name, ending);
+}
+
+static void keep_through_last(Offer *offering, const char *separators)
+{
+    for (size_t i = offering->kept; offering->word[i]; i++) {
+        if (strchr(separators, offering->word[i]))
+            offering->kept = i + 1;
+    }
+}
+
+static void offer_condition(Offer *offering, const char *key_ending)
+{
+    static const char *const truths[] = {"true", "false", NULL};
+    Buf name = {0};
+
+    offering->kept += offering->word[offering->kept] == '!';
+
+    const char *start = offering->word + offering->kept;
+    buf_append(&name, start, strcspn(start, "=!<>~"));
+    const Key key = attr_find(KIND_TARGET, buf_text(&name));
+    if (!start[name.length]) {
+        offer_keys(offering, key_ending);
+    } else if (key != KEY_NONE) {
+        keep_through_last(offering, "=<>~,");
+        offer_all(offering, attrs[key].type == TYPE_BOOL ? truths : attrs[key].values, "");
+    }
+    buf_free(&name);
+}
+
+static void offer_argument(Offer *offering, Completion completion)
+{
+    if (completion == COMPLETE_KEYS || completion == COMPLETE_COLUMNS ||
+        completion == COMPLETE_BACKENDS)
+        keep_through_last(offering, ",+");
+    switch (completion) {
+    case COMPLETE_PATH:
+        buf_add(offering->out, OFFER_PATHS "\n");
+        break;
+    case COMPLETE_COLUMNS:
+        offer_all(offering, extra_column_names, "");
+        offer_keys(offering, "");
+        break;
+    case COMPLETE_KEYS:
+        offer(offering, HOST_KEY, "");
+        offer_keys(offering, "");
+        break;
+    case COMPLETE_KEY:
+        offer_keys(offering, "");
+        break;
+    case COMPLETE_CONDITION:
+    case COMPLETE_ASSIGNMENT:
+        offer_condition(offering, completion == COMPLETE_ASSIGNMENT ? "=" : "");
+        break;
+    case COMPLETE_BACKENDS:
+        offer_all(offering, api_names, "");
+        break;
+    case COMPLETE_DEVICE:
+        offer_all(offering, api_names, ":");
+        offer(offering, "gpu", ":");
+        break;
+    case COMPLETE_FORMAT:
+        for (const EmitFormat *format = emit_formats; format->name; format++)
+            offer(offering, format->name, "");
+        break;
+    case COMPLETE_VARIANT:
+        offer_all(offering, variant_names, "");
+        break;
+    case COMPLETE_NOTHING:
+        break;
+    }
+}
+
+/* The option whose argument is the next word, or OPTION_END. */
+static OptionId awaited_option(const char *word)
+{
+    const char *name = text_after(word, "--");
+    OptionId id = OPTION_END;
+
+    if (name)
+        id = option_find(name, strlen(name), 0);
+    else if (word[0] == '-' && word[1] && !word[2])
+        id = option_find(NULL, 0, word[1]);
+    return id != OPTION_END && option_infos[id].argument ? id : OPTION_END;
+}
+
+static void offer_options(Offer *offering, const Command *command)
+{
+    const char *name = text_after(offering->word, "--");
+    const size_t length = name ? strcspn(name, "=") : 0;
+    const OptionId id = name && name[length] ? option_find(name, length, 0) : OPTION_END;
+
+    if (id != OPTION_END) {
+        offering->kept = length + strlen("--=");
+        offer_argument(offering, option_infos[id].completion);
+        return;
+    }
+    if (!name && offering->word[1])
+        return;
+    *offering = (Offer){offering->out, name ? offering->word : "--", 2};
+    for (const OptionInfo *info = option_infos; info < option_infos + OPTION_END; info++) {
+        if (!command || (info->commands & command->bit))
+            offer(offering, info->name, "");
+    }
+}
+
+void complete_line(Buf *out, int count, char **words)
+{
+    Offer offering = {out, count > 0 ? words[count - 1] : "", 0};
+    const Command *command = NULL;
+    OptionId awaited = OPTION_END;
+
+    for (int i = 0; i + 1 < count; i++) {
+        if (awaited == OPTION_END && !command)
+            command = command_find(words[i]);
+        awaited = awaited == OPTION_END ? awaited_option(words[i]) : OPTION_END;
+    }
+    if (awaited != OPTION_END) {
+        offer_argument(&offering, option_infos[awaited].completion);
+    } else if (offering.word[0] == '-') {
+        offer_options(&offering, command);
+    } else if (command) {
+        offer_argument(&offering, command->completion);
+    } else {
+        for (command = commands; command->name; command++)
+            offer(&offering, command->name, "");
+    }
+}

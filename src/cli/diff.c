@@ -1,0 +1,133 @@
+#include "cli/commands.h"
+
+#include "base/escape.h"
+#include "cli/survey.h"
+#include "format/json.h"
+#include "query/diff.h"
+
+typedef struct {
+    Host host;
+    size_t count;
+} Side;
+
+static void keep_first(Host *host, void *context)
+{
+    Side *side = context;
+
+    if (side->count++ == 0) {
+        side->host = *host;
+        *host = (Host){0};
+    }
+}
+
+/* A NULL path is this machine. */
+static bool load_side(Side *side, const char *path, Options *options)
+{
+    Survey survey = survey_new(options, keep_first, side);
+    Strings paths = {0};
+
+    if (path)
+        strings_add(&paths, path);
+    survey.paths = &paths;
+
+    bool ok = survey_run(&survey, options);
+    if (ok && side->count > 1) {
+        say("%s holds %zu hosts; diff compares one with one, or their --common targets", path,
+            side->count);
+        ok = false;
+    }
+    survey_free(&survey);
+    strings_free(&paths);
+    return ok;
+}
+
+static void add_value(Buf *line, const Attr *attr, Value value)
+{
+    const size_t start = line->length;
+
+    value_format(line, attr, value);
+    if (line->length == start)
+        buf_add(line, value.items ? "(empty)" : "(absent)");
+}
+
+static void write_text(const Difference *difference, void *out)
+{
+    Buf line = {0};
+
+    buf_printf(&line, "%s%s%s:", difference->place, difference->attr ? " " : "",
+               difference->attr ? difference->attr->name : "");
+    for (size_t i = 0; i < difference->removed.count; i++)
+        buf_printf(&line, " -%s", difference->removed.items[i]);
+    for (size_t i = 0; i < difference->added.count; i++)
+        buf_printf(&line, " +%s", difference->added.items[i]);
+    if (difference->attr && difference->removed.count + difference->added.count == 0) {
+        buf_char(&line, ' ');
+        add_value(&line, difference->attr, difference->a);
+        buf_add(&line, " -> ");
+        add_value(&line, difference->attr, difference->b);
+    }
+    escape_line(out, "%s", buf_text(&line));
+    buf_free(&line);
+}
+
+static void write_json(const Difference *difference, void *writer)
+{
+    json_open_flat(writer, NULL, '{');
+    json_put_text(writer, "place", difference->place);
+    json_put_text(writer, "key", difference->attr ? difference->attr->name : NULL);
+    if (difference->attr && difference->removed.count + difference->added.count == 0) {
+        json_put_value(writer, "a", difference->attr, difference->a);
+        json_put_value(writer, "b", difference->attr, difference->b);
+    } else {
+        json_put_strings(writer, "removed", &difference->removed);
+        json_put_strings(writer, "added", &difference->added);
+    }
+    json_close(writer, '}');
+}
+
+static Status compare(Buf *out, const Host *a, const Host *b, const Options *options)
+{
+    const DiffOptions what = {options->given[OPTION_IDENTITY],
+                              options->given[OPTION_DRIVER_OUTPUT]};
+    JsonWriter writer = {.out = out};
+    size_t count = 0;
+
+    if (options->given[OPTION_JSON]) {
+        json_open(&writer, NULL, '{');
+        json_open(&writer, "differences", '[');
+        count = diff_hosts(a, b, &what, write_json, &writer);
+        json_close(&writer, ']');
+        json_close(&writer, '}');
+    } else {
+        count = diff_hosts(a, b, &what, write_text, out);
+    }
+    if (count > 0)
+        return STATUS_NO;
+    if (a->missing_device && b->missing_device) {
+        say("no device matches %s", a->missing_device);
+        return STATUS_NO;
+    }
+    if (!a->gaps && !b->gaps)
+        return STATUS_YES;
+
+    Buf gaps = {0};
+    host_describe_gaps(&gaps, a, a->gaps | b->gaps);
+    say("no difference shows, but cannot tell: %s", buf_text(&gaps));
+    buf_free(&gaps);
+    return STATUS_UNKNOWN;
+}
+
+Status run_diff(Options *options, Buf *out)
+{
+    const Strings *paths = &options->operands;
+    Side a = {0};
+    Side b = {0};
+    Status status = STATUS_BAD_INPUT;
+
+    if (load_side(&a, paths->items[0], options) &&
+        load_side(&b, paths->count > 1 ? paths->items[1] : NULL, options))
+        status = compare(out, &a.host, &b.host, options);
+    host_free(&a.host);
+    host_free(&b.host);
+    return status;
+}

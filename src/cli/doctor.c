@@ -1,0 +1,86 @@
+#include "cli/commands.h"
+
+#include "base/escape.h"
+#include "base/json_writer.h"
+#include "cli/survey.h"
+#include "query/doctor.h"
+
+#include <stdlib.h>
+
+static const char *const severity_names[] = {
+    [SEVERITY_NOTE] = "note", [SEVERITY_WARNING] = "warning", [SEVERITY_ERROR] = "error"};
+
+typedef struct {
+    bool json;
+    Buf *out;
+    JsonWriter writer;
+    size_t counts[SEVERITY_ERROR + 1];
+} Doctoring;
+
+static void write_finding(Doctoring *doctoring, const Host *host, const Finding *finding)
+{
+    const FindingInfo *info = &finding_infos[finding->id];
+    const char *label = inventory_label(host->inventory);
+    JsonWriter *writer = &doctoring->writer;
+
+    if (!doctoring->json) {
+        escape_line(doctoring->out, "%s%s%s %s: %s", host->in_fleet ? label : "",
+                    host->in_fleet ? ": " : "", severity_names[finding->severity], info->code,
+                    info->meaning);
+        escape_line(doctoring->out, "  evidence: %s", finding->evidence);
+        escape_line(doctoring->out, "  next: %s", info->next_step);
+        return;
+    }
+    json_open(writer, NULL, '{');
+    json_put_text(writer, "host", label);
+    json_put_text(writer, "code", info->code);
+    json_put_text(writer, "severity", severity_names[finding->severity]);
+    json_put_text(writer, "meaning", info->meaning);
+    json_put_text(writer, "evidence", finding->evidence);
+    json_put_text(writer, "next_step", info->next_step);
+    json_close(writer, '}');
+}
+
+static void visit(Host *host, void *context)
+{
+    Doctoring *doctoring = context;
+    const Diagnosis diagnosis = diagnose(host);
+
+    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
+        for (size_t i = 0; i < diagnosis.count; i++) {
+            if ((int)diagnosis.findings[i].severity != severity)
+                continue;
+            write_finding(doctoring, host, &diagnosis.findings[i]);
+            doctoring->counts[severity]++;
+        }
+    }
+    free(diagnosis.findings);
+}
+
+Status run_doctor(Options *options, Buf *out)
+{
+    Doctoring doctoring = {.json = options->given[OPTION_JSON], .out = out, .writer = {.out = out}};
+    Survey survey = survey_new(options, visit, &doctoring);
+
+    if (doctoring.json) {
+        json_open(&doctoring.writer, NULL, '{');
+        json_open(&doctoring.writer, "findings", '[');
+    }
+
+    const bool ok = survey_run(&survey, options);
+    if (doctoring.json) {
+        json_close(&doctoring.writer, ']');
+        json_close(&doctoring.writer, '}');
+    } else if (doctoring.counts[SEVERITY_ERROR] == 0) {
+        buf_add(
+            out,
+            options->given[OPTION_NO_DRIVERS]
+                ? "Nothing in the kernel's view stops a GPU from being used; no driver was tried.\n"
+                : "Nothing found that stops a GPU from being used.\n");
+    }
+    strings_free(&survey.gaps);
+
+    const Status status = ok ? survey_conclude(&survey, options, false) : STATUS_BAD_INPUT;
+    survey_free(&survey);
+    return status == STATUS_YES && doctoring.counts[SEVERITY_ERROR] > 0 ? STATUS_NO : status;
+}

@@ -1,0 +1,129 @@
+#include "cli/commands.h"
+
+#include "base/json_writer.h"
+#include "base/text.h"
+#include "cli/survey.h"
+#include "model/target.h"
+
+typedef struct {
+    const EmitFormat *format;
+    Variant variant;
+    Strings results;
+    Strings notes;
+    bool failed;
+    Error error;
+} Emitting;
+
+static void emit_one(Emitting *emitting, const Host *host, const Record *target)
+{
+    Buf result = {0};
+    const Emission emission = {host->inventory, target,           emitting->variant,
+                               &result,         &emitting->notes, &emitting->error};
+
+    emitting->failed = !emitting->format->emit(&emission);
+    if (emitting->failed && host->in_fleet)
+        error_prefix(&emitting->error, "%s", inventory_label(host->inventory));
+    if (text_ends(buf_text(&result), "\n"))
+        buf_truncate(&result, result.length - 1);
+    strings_add_new(&emitting->results, buf_text(&result));
+    buf_free(&result);
+}
+
+static void visit(Host *host, void *context)
+{
+    Emitting *emitting = context;
+    const Records *targets = &host->inventory->targets;
+
+    if (emitting->format->scope == SCOPE_HOST) {
+        if (!emitting->failed)
+            emit_one(emitting, host, NULL);
+        return;
+    }
+    for (size_t i = 0; !emitting->failed && i < targets->count; i++) {
+        if (emitting->format->apis & API_BIT(target_api(targets->items[i])))
+            emit_one(emitting, host, targets->items[i]);
+    }
+}
+
+static void list_formats(Buf *out, bool json)
+{
+    JsonWriter writer = {.out = out};
+
+    if (json)
+        json_open(&writer, NULL, '[');
+    for (const EmitFormat *format = emit_formats; format->name; format++) {
+        if (!json) {
+            buf_printf(out, "%-14s %-32s %s\n", format->name, format->meaning, format->example);
+            continue;
+        }
+        json_open_flat(&writer, NULL, '{');
+        json_put_text(&writer, "name", format->name);
+        json_put_text(&writer, "meaning", format->meaning);
+        json_put_text(&writer, "example", format->example);
+        json_close(&writer, '}');
+    }
+    if (json)
+        json_close(&writer, ']');
+}
+
+static Status write_results(Buf *out, Emitting *emitting, const Options *options)
+{
+    const EmitFormat *format = emitting->format;
+    Strings *results = &emitting->results;
+    JsonWriter writer = {.out = out};
+
+    if (emitting->failed) {
+        say("%s", emitting->error.text);
+        return STATUS_NO;
+    }
+    if (results->count == 0) {
+        say("no selected target suits %s; 'gputarget list --targets' shows them, and -f reads a "
+            "saved record",
+            format->name);
+        return STATUS_NO;
+    }
+    if (format->scope == SCOPE_HOST && results->count > 1) {
+        say("%s describes one host, and these hosts differ; give -f one of them", format->name);
+        return STATUS_NO;
+    }
+    if (format->scope == SCOPE_LIST)
+        strings_sort(results);
+    if (options->given[OPTION_ONE] && results->count > 1)
+        return write_answers(out, results, true);
+    for (size_t i = 0; i < emitting->notes.count; i++)
+        say("%s", emitting->notes.items[i]);
+    if (options->given[OPTION_JSON]) {
+        json_put_strings(&writer, NULL, results);
+    } else {
+        strings_join(out, results, format->separator);
+        buf_char(out, '\n');
+    }
+    return STATUS_YES;
+}
+
+Status run_emit(Options *options, Buf *out)
+{
+    Emitting emitting = {.variant = options->variant};
+    Survey survey = survey_new(options, visit, &emitting);
+    Status status = STATUS_BAD_INPUT;
+
+    if (options->operands.count == 0) {
+        list_formats(out, options->given[OPTION_JSON]);
+        return STATUS_YES;
+    }
+    if (!emit_format_find(options->operands.items[0], &emitting.format, &emitting.error))
+        return refuse(&emitting.error);
+
+    /* Some formats look at the other views of a GPU that -d names. */
+    survey.wanted = emitting.format->apis;
+    survey.also_load = selection_named_apis(&options->selection);
+    survey.skip_software = true;
+    if (survey_run(&survey, options))
+        status = survey_conclude(&survey, options, true);
+    if (status == STATUS_YES)
+        status = write_results(out, &emitting, options);
+    survey_free(&survey);
+    strings_free(&emitting.results);
+    strings_free(&emitting.notes);
+    return status;
+}

@@ -1,0 +1,9 @@
+/* `fits --contents`: what each file holds. */
+#ifndef GPUTARGET_CLI_FITS_CONTENTS_H
+#define GPUTARGET_CLI_FITS_CONTENTS_H
+
+#include "fit/subject.h"
+
+void write_contents(Buf *out, const Subjects *subjects, bool json);
+
+#endif

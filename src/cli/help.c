@@ -1,0 +1,45 @@
+#include "cli/commands.h"
+
+static void write_option(Buf *out, const OptionInfo *info)
+{
+    const size_t start = out->length;
+
+    if (info->letter)
+        buf_printf(out, "  -%c, ", info->letter);
+    else
+        buf_add(out, "      ");
+    buf_printf(out, "--%s %s", info->name, info->argument ? info->argument : "");
+    buf_printf(out, "%*s%s\n", (int)(28 - (out->length - start)), "", info->meaning);
+}
+
+static void write_commands(Buf *out)
+{
+    buf_add(out,
+            "Usage: gputarget [COMMAND] [OPTION...]\n"
+            "Lists this machine's GPUs through Vulkan, CUDA and HIP, or reads saved records.\n\n"
+            "Commands:\n");
+    for (const Command *command = commands; command->name; command++)
+        buf_printf(out, "  %-6s %-18s %s\n", command->name, command->operands, command->meaning);
+}
+
+void help_write(Buf *out, const Command *command)
+{
+    if (command)
+        buf_printf(out, "Usage: gputarget %s [OPTION...] %s\n%s.\n", command->name,
+                   command->operands, command->meaning);
+    else
+        write_commands(out);
+    buf_add(out, "\nOptions:\n");
+    for (const OptionInfo *info = option_infos; info < option_infos + OPTION_END; info++) {
+        if (!command || (info->commands & command->bit))
+            write_option(out, info);
+    }
+    if (!command || (command->bit & FOR_HOSTS)) {
+        buf_add(out,
+                "\nA condition is KEY, !KEY or KEY OP VALUE, with OP one of = != < <= > >= ~. "
+                "Quote it:\n"
+                "  gputarget check --count 8 'total_memory>=79GiB' 'compute_capability>=9.0'\n");
+    }
+    buf_add(out, "\nExit status: 0 done or yes, 1 no, 2 bad usage or input, 3 cannot tell.\n"
+                 "The manual is gputarget(1), gputarget(5) and gputarget-attributes(7).\n");
+}

@@ -1,0 +1,235 @@
+#include "cli/options.h"
+
+#include "base/file.h"
+#include "base/number.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "cli/commands.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_TIMEOUT_MS = 60000,
+    LONGEST_TIMEOUT_S = 86400
+};
+
+const OptionInfo option_infos[OPTION_END] = {
+#define OPTION(symbol, name, letter, argument, completion, commands, meaning)                      \
+    {name, letter, argument, COMPLETE_##completion, commands, meaning},
+#include "cli/options.def"
+};
+
+/* Not getopt_long(): it takes abbreviations, which a later option could break. */
+OptionId option_find(const char *name, size_t length, char letter)
+{
+    OptionId id = 0;
+
+    for (; id < OPTION_END; id++) {
+        const OptionInfo *info = &option_infos[id];
+
+        if (name ? strlen(info->name) == length && strncmp(info->name, name, length) == 0
+                 : info->letter == letter)
+            break;
+    }
+    return id;
+}
+
+static bool parse_timeout(const char *text, int64_t *timeout_ms, Error *error)
+{
+    char *end = NULL;
+    const double seconds = strtod(text, &end);
+
+    if (*end || !(seconds >= 0.001 && seconds <= LONGEST_TIMEOUT_S))
+        return FAIL(error, "--timeout takes seconds from 0.001 to %d, not '%.80s'",
+                    LONGEST_TIMEOUT_S, text);
+    *timeout_ms = (int64_t)(seconds * 1000 + 0.5);
+    return true;
+}
+
+static bool take_argument(Options *options, OptionId id, const char *text, Error *error)
+{
+    switch (id) {
+    case OPTION_FROM:
+        strings_add(&options->from, text);
+        return true;
+    case OPTION_BACKEND:
+        return selection_add_backends(&options->selection, text, error);
+    case OPTION_DEVICE:
+        return selection_add_device(&options->selection, &options->arena, text, error);
+    case OPTION_WHERE:
+        return conditions_add(&options->selection.where, &options->arena, text, error);
+    case OPTION_SET:
+    case OPTION_UNSET:
+        return overrides_add(&options->overrides, &options->arena, text, id == OPTION_SET, error);
+    case OPTION_TIMEOUT:
+        return parse_timeout(text, &options->timeout_ms, error);
+    case OPTION_SYSROOT:
+        options->sysroot = text;
+        return file_is_folder(text) || FAIL(error, "--sysroot: %s is not a folder", text);
+    case OPTION_OUTPUT:
+        strings_add(&options->columns, text);
+        return true;
+    case OPTION_COUNT:
+        return (number_parse(text, &options->count) == NUMBER_OK && options->count > 0) ||
+               FAIL(error, "--count takes a whole number from 1, not '%.80s'", text);
+    case OPTION_VARIANT:
+        options->variant = (Variant)text_find(variant_names, text);
+        return text_find(variant_names, text) >= 0 ||
+               FAIL(error, "--variant takes base, specific or family, not '%.80s'", text);
+    default:
+        return true;
+    }
+}
+
+typedef struct {
+    char **next;
+    char **end;
+} Words;
+
+/* `attached` is the argument if it came in the option's own word. */
+static bool take_option(Options *options, OptionId id, const char *attached, Words *words,
+                        Error *error)
+{
+    const OptionInfo *info = &option_infos[id];
+
+    options->given[id] = true;
+    if (!info->argument)
+        return !attached || FAIL(error, "--%s takes no value", info->name);
+    if (!attached && words->next == words->end)
+        return FAIL(error, "--%s needs %s", info->name, info->argument);
+    return take_argument(options, id, attached ? attached : *words->next++, error);
+}
+
+static bool take_long(Options *options, const char *name, Words *words, Error *error)
+{
+    const size_t length = strcspn(name, "=");
+    const OptionId id = option_find(name, length, 0);
+
+    if (id != OPTION_END)
+        return take_option(options, id, name[length] ? name + length + 1 : NULL, words, error);
+
+    Suggestion nearest = {.word = arena_text(&options->arena, name, length)};
+    for (OptionId other = 0; other < OPTION_END; other++)
+        suggest_offer(&nearest, option_infos[other].name);
+    if (nearest.best)
+        return FAIL(error, "unknown option '--%.80s'; did you mean '--%s'?", nearest.word,
+                    nearest.best);
+    return FAIL(error, "unknown option '--%.80s'; 'gputarget --help' lists the options",
+                nearest.word);
+}
+
+static bool take_letters(Options *options, const char *letters, Words *words, Error *error)
+{
+    for (; *letters; letters++) {
+        const OptionId id = option_find(NULL, 0, *letters);
+
+        if (id == OPTION_END)
+            return FAIL(error, "unknown option '-%c'; 'gputarget --help' lists the options",
+                        *letters);
+        if (option_infos[id].argument)
+            return take_option(options, id, letters[1] ? letters + 1 : NULL, words, error);
+        options->given[id] = true;
+    }
+    return true;
+}
+
+/* What `-f *.json` leaves behind. For fits and diff, files are the operands. */
+static bool refuse_stray_record(const Options *options, const char *operand, Error *error)
+{
+    const bool named_so = text_ends(operand, ".json") || text_ends(operand, ".txt");
+
+    if (options->command && options->command->completion == COMPLETE_PATH &&
+        !(options->command->bit == FOR_FITS && named_so && options->from.count))
+        return false;
+    if (access(operand, F_OK) != 0 ||
+        (!named_so && !strpbrk(operand, "/") && (options->command || !options->from.count)))
+        return false;
+    error_set(error, "%s is a file; give each record its own -f, or give -f their folder", operand);
+    return true;
+}
+
+static bool take_operand(Options *options, const char *word, Error *error)
+{
+    Suggestion nearest = {.word = word};
+
+    if (!options->command && text_equal(word, "help")) {
+        options->given[OPTION_HELP] = true;
+        return true;
+    }
+    if (!options->command && command_find(word)) {
+        options->command = command_find(word);
+        options->command_named = true;
+        return true;
+    }
+    if (refuse_stray_record(options, word, error))
+        return false;
+    if (options->command) {
+        strings_add(&options->operands, word);
+        return true;
+    }
+    for (const Command *command = commands; command->name; command++)
+        suggest_offer(&nearest, command->name);
+    suggest_error(&nearest, "command", "'gputarget --help' lists the commands", error);
+    return false;
+}
+
+static bool check_usage(const Options *options, Error *error)
+{
+    const Command *command = options->command;
+    const size_t count = options->operands.count;
+
+    for (OptionId id = 0; id < OPTION_END; id++) {
+        if (options->given[id] && !(option_infos[id].commands & command->bit)) {
+            return FAIL(error, "--%s does not apply to %s; see 'gputarget %s --help'",
+                        option_infos[id].name, command->name, command->name);
+        }
+    }
+    if (options->given[OPTION_FROM] &&
+        (options->given[OPTION_SYSROOT] || options->given[OPTION_NO_DRIVERS]))
+        return FAIL(
+            error, "--sysroot and --no-drivers are for this machine, and --from reads a saved one");
+    if (count > command->most_operands)
+        return FAIL(error, "unexpected '%.80s'; usage: gputarget %s %s",
+                    options->operands.items[command->most_operands], command->name,
+                    command->operands);
+    return count >= command->least_operands ||
+           FAIL(error, "usage: gputarget %s %s", command->name, command->operands);
+}
+
+bool options_parse(Options *options, int argc, char **argv, Error *error)
+{
+    Words words = {argv + (argc > 0), argv + argc};
+    bool only_operands = false;
+    bool ok = true;
+
+    *options = (Options){
+        .timeout_ms = DEFAULT_TIMEOUT_MS, .sysroot = "", .count = 1, .variant = VARIANT_UNSTATED};
+    while (ok && words.next < words.end) {
+        const char *word = *words.next++;
+
+        if (only_operands || word[0] != '-' || !word[1] || is_digit(word[1]))
+            ok = take_operand(options, word, error);
+        else if (text_equal(word, "--"))
+            only_operands = true;
+        else if (word[1] == '-')
+            ok = take_long(options, word + 2, &words, error);
+        else
+            ok = take_letters(options, word + 1, &words, error);
+    }
+    if (!options->command)
+        options->command = &commands[0];
+    return ok && (options->given[OPTION_HELP] || options->given[OPTION_VERSION] ||
+                  check_usage(options, error));
+}
+
+void options_free(Options *options)
+{
+    strings_free(&options->operands);
+    strings_free(&options->from);
+    strings_free(&options->columns);
+    selection_free(&options->selection);
+    overrides_free(&options->overrides);
+    arena_free(&options->arena);
+}

@@ -1,0 +1,228 @@
+#include "cli/survey.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "format/read.h"
+#include "probe/probe.h"
+#include "query/common.h"
+#include "query/redact.h"
+
+#include <stdio.h>
+
+enum {
+    MAX_MESSAGES = 20
+};
+
+typedef struct {
+    Survey *survey;
+    Options *options;
+    Inventory *waiting; /* held back until we know whether another follows */
+    Inventory *common;
+    ApiSet common_gaps;
+    Strings empty_hosts;
+    size_t count;
+} Run;
+
+Survey survey_new(const Options *options, HostVisitor visit, void *context)
+{
+    return (Survey){.paths = &options->from,
+                    .wanted = API_ALL,
+                    .fold = options->given[OPTION_COMMON],
+                    .visit = visit,
+                    .context = context};
+}
+
+static void note_gaps(Survey *survey, const Host *host)
+{
+    Buf line = {0};
+
+    if (!host->gaps)
+        return;
+    if (host->in_fleet)
+        buf_printf(&line, "%s: ", inventory_label(host->inventory));
+    host_describe_gaps(&line, host, host->gaps);
+    strings_add(&survey->gaps, buf_text(&line));
+    buf_free(&line);
+}
+
+static void process(Run *run, Inventory *inventory, bool in_fleet)
+{
+    Options *options = run->options;
+    Host host = selection_apply(&options->selection, inventory, run->survey->wanted);
+
+    host.in_fleet = in_fleet;
+    run->count++;
+    overrides_apply(&options->overrides, inventory);
+    if (options->given[OPTION_REDACT]) {
+        char label[32];
+
+        snprintf(label, sizeof label, "host%zu", run->count);
+        redact_inventory(inventory, label);
+    }
+    note_gaps(run->survey, &host);
+    run->survey->software_skipped += host.software_skipped;
+    if (run->common) {
+        common_add(run->common, &host);
+        run->common_gaps |= host.gaps;
+        if (in_fleet && inventory->targets.count == 0)
+            strings_add(&run->empty_hosts, inventory_label(inventory));
+    } else {
+        run->survey->visit(&host, run->survey->context);
+    }
+    host_free(&host);
+}
+
+static bool receive(Inventory *inventory, void *context, Error *error)
+{
+    Run *run = context;
+
+    (void)error;
+    if (run->waiting)
+        process(run, run->waiting, true);
+    run->waiting = inventory;
+    return true;
+}
+
+static bool read_file(Loader *loader, const char *path, Buf *bytes)
+{
+    Error error;
+
+    if (file_read(path, MAX_FILE_BYTES, bytes, &error) &&
+        read_inventories(loader, text_equal(path, "-") ? "standard input" : path, bytes, &error))
+        return true;
+    refuse(&error);
+    return false;
+}
+
+/* Goes on after a bad file, so that one run names them all. */
+static bool read_path(Loader *loader, const char *path, Buf *bytes)
+{
+    Strings files = {0};
+    Error error;
+
+    if (text_equal(path, "-") || !file_is_folder(path))
+        return read_file(loader, path, bytes);
+
+    bool ok = file_walk(path, false, &files, &error) &&
+              (files.count > 0 || FAIL(&error, "%s: the folder holds no record", path));
+    if (!ok)
+        refuse(&error);
+    for (size_t i = 0; i < files.count; i++)
+        ok &= read_file(loader, files.items[i], bytes);
+    strings_free(&files);
+    return ok;
+}
+
+static bool read_saved(Run *run)
+{
+    const Strings *paths = run->survey->paths;
+    Loader loader = {.sink = receive, .context = run};
+    Buf bytes = {0};
+    bool ok = true;
+
+    for (size_t i = 0; i < paths->count; i++)
+        ok &= read_path(&loader, paths->items[i], &bytes);
+    for (size_t i = 0; i < loader.warnings.count; i++)
+        say("%s", loader.warnings.items[i]);
+    loader_free(&loader);
+    buf_free(&bytes);
+    return ok;
+}
+
+static void read_live(Run *run)
+{
+    const Options *options = run->options;
+    const ProbeOptions probe = {.apis = selection_apis(&options->selection) &
+                                        (run->survey->wanted | run->survey->also_load),
+                                .no_drivers = options->given[OPTION_NO_DRIVERS],
+                                .timeout_ms = options->timeout_ms,
+                                .sysroot = options->sysroot};
+
+    run->waiting = probe_machine(&probe);
+}
+
+static void say_each(const Strings *lines, const char *before, const char *after)
+{
+    for (size_t i = 0; i < lines->count && i < MAX_MESSAGES; i++)
+        say("%s%s%s", before, lines->items[i], after);
+    if (lines->count > MAX_MESSAGES)
+        say("and the same for %zu more hosts", lines->count - MAX_MESSAGES);
+}
+
+bool survey_run(Survey *survey, Options *options)
+{
+    Run run = {
+        .survey = survey, .options = options, .common = survey->fold ? inventory_new() : NULL};
+    bool ok = true;
+
+    options->selection.skip_software =
+        (survey->skip_software || survey->fold) && !options->given[OPTION_ALLOW_CPU];
+    if (survey->paths->count > 0)
+        ok = read_saved(&run);
+    else
+        read_live(&run);
+    if (run.waiting)
+        process(&run, run.waiting, run.count > 0);
+    if (run.common) {
+        Host host = {.inventory = run.common, .gaps = run.common_gaps};
+
+        say_each(&run.empty_hosts, "", " has no selected GPU, so --common says nothing about it");
+        survey->visit(&host, survey->context);
+        host_free(&host);
+    }
+    strings_free(&run.empty_hosts);
+    return ok;
+}
+
+void survey_note_software(const Survey *survey)
+{
+    const size_t count = survey->software_skipped;
+
+    if (count > 0 && (survey->wanted & API_BIT(API_VULKAN)))
+        say("left out %zu software device%s; --allow-cpu includes %s", count, plural(count),
+            count == 1 ? "it" : "them");
+}
+
+Status survey_conclude(const Survey *survey, const Options *options, bool gaps_matter)
+{
+    const Selection *selection = &options->selection;
+    Status status = STATUS_YES;
+
+    survey_note_software(survey);
+    for (size_t i = 0; i < selection->device_count; i++) {
+        if (!selection->devices[i].matched) {
+            say("no device matches %s; 'gputarget list --targets' shows them",
+                selection->devices[i].text);
+            status = STATUS_NO;
+        }
+    }
+    if (gaps_matter || !options->given[OPTION_NO_DRIVERS])
+        say_each(&survey->gaps,
+                 gaps_matter ? "cannot tell: " : "incomplete: ", "; try 'gputarget doctor'");
+    return survey->gaps.count > 0 && (gaps_matter || status == STATUS_NO) ? STATUS_UNKNOWN : status;
+}
+
+void survey_free(Survey *survey)
+{
+    strings_free(&survey->gaps);
+}
+
+Status write_answers(Buf *out, const Strings *lines, bool one)
+{
+    Strings distinct = {0};
+
+    for (size_t i = 0; one && i < lines->count; i++)
+        strings_add_new(&distinct, lines->items[i]);
+
+    const size_t count = distinct.count;
+    if (count > 1) {
+        say("--one: there are %zu distinct answers, such as '%.60s' and '%.60s'; choose with -d, "
+            "-w or --common",
+            count, distinct.items[0], distinct.items[1]);
+    } else {
+        strings_join(out, one ? &distinct : lines, "\n");
+        buf_char(out, '\n');
+    }
+    strings_free(&distinct);
+    return count > 1 ? STATUS_NO : STATUS_YES;
+}
