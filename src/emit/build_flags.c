@@ -2,6 +2,7 @@
 #include "emit/emit.h"
 
 #include "model/arch.h"
+#include "model/target.h"
 
 #include <string.h>
 
@@ -41,10 +42,15 @@ bool emit_target_id(const Emission *emission)
     return true;
 }
 
+/* Clang 22 has no spelling for an NVIDIA family. */
 bool emit_clang(const Emission *emission)
 {
+    Emission spelled = *emission;
+
+    if (target_api(emission->target) == API_CUDA && emission->variant == VARIANT_FAMILY)
+        spelled.variant = VARIANT_BASE;
     buf_add(emission->out, "--offload-arch=");
-    return emit_target_id(emission);
+    return emit_target_id(&spelled);
 }
 
 /* PyTorch has no spelling for a family. */

@@ -6,15 +6,18 @@
 #include "model/spirv.h"
 #include "model/target.h"
 
-/* The compute capabilities that MLIR 21 parses, with the extension that each needs. */
-static const char *const capabilities[][2] = {
+/*
+ * The compute capabilities that MLIR 21 parses, with the extension that each needs. A device may
+ * have an atomic for shared memory alone, so those rows name the feature for buffers.
+ */
+static const char *const capabilities[][3] = {
     {"Shader", NULL},
     {"Float16", NULL},
     {"Float64", NULL},
     {"Int8", NULL},
     {"Int16", NULL},
     {"Int64", NULL},
-    {"Int64Atomics", NULL},
+    {"Int64Atomics", NULL, "shaderBufferInt64Atomics"},
     {"StorageBuffer8BitAccess", "SPV_KHR_8bit_storage"},
     {"UniformAndStorageBuffer8BitAccess", "SPV_KHR_8bit_storage"},
     {"StoragePushConstant8", "SPV_KHR_8bit_storage"},
@@ -39,12 +42,15 @@ static const char *const capabilities[][2] = {
     {"CooperativeMatrixKHR", "SPV_KHR_cooperative_matrix"},
     {"PhysicalStorageBufferAddresses", "SPV_KHR_physical_storage_buffer"},
     {"VulkanMemoryModel", "SPV_KHR_vulkan_memory_model"},
-    {"AtomicFloat16AddEXT", "SPV_EXT_shader_atomic_float16_add"},
-    {"AtomicFloat32AddEXT", "SPV_EXT_shader_atomic_float_add"},
-    {"AtomicFloat64AddEXT", "SPV_EXT_shader_atomic_float_add"},
-    {"AtomicFloat16MinMaxEXT", "SPV_EXT_shader_atomic_float_min_max"},
-    {"AtomicFloat32MinMaxEXT", "SPV_EXT_shader_atomic_float_min_max"},
-    {"AtomicFloat64MinMaxEXT", "SPV_EXT_shader_atomic_float_min_max"},
+    {"AtomicFloat16AddEXT", "SPV_EXT_shader_atomic_float16_add", "shaderBufferFloat16AtomicAdd"},
+    {"AtomicFloat32AddEXT", "SPV_EXT_shader_atomic_float_add", "shaderBufferFloat32AtomicAdd"},
+    {"AtomicFloat64AddEXT", "SPV_EXT_shader_atomic_float_add", "shaderBufferFloat64AtomicAdd"},
+    {"AtomicFloat16MinMaxEXT", "SPV_EXT_shader_atomic_float_min_max",
+     "shaderBufferFloat16AtomicMinMax"},
+    {"AtomicFloat32MinMaxEXT", "SPV_EXT_shader_atomic_float_min_max",
+     "shaderBufferFloat32AtomicMinMax"},
+    {"AtomicFloat64MinMaxEXT", "SPV_EXT_shader_atomic_float_min_max",
+     "shaderBufferFloat64AtomicMinMax"},
     {"BFloat16TypeKHR", "SPV_KHR_bfloat16"},
 };
 
@@ -60,7 +66,8 @@ static void write_capabilities(Buf *out, const Record *target)
         const char *name = capabilities[i][0];
         const SpirvRule *rule = spirv_named(name);
 
-        if (!rule || spirv_enabled(target, rule->enablers) != ANSWER_YES)
+        if (!rule || spirv_enabled(target, capabilities[i][2] ? capabilities[i][2]
+                                                              : rule->enablers) != ANSWER_YES)
             continue;
         /* MLIR knows this one only by its older name. */
         strings_add(&names, text_equal(name, "UniformAndStorageBuffer16BitAccess")

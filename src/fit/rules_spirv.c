@@ -5,6 +5,7 @@
 #include "model/taichi.h"
 #include "model/vulkan.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 static void lower_fit(Judgement *judgement, Answer answer)
@@ -68,6 +69,23 @@ static void judge_taichi(const char *name, const Record *target, Judgement *judg
             "Taichi's", name);
 }
 
+static void judge_matrix(const char *pattern, const Record *target, Judgement *judgement)
+{
+    const Value shapes = record_value(target, KEY_MATRIX_SHAPES);
+    const bool flexible =
+        vulkan_feature(target, "cooperativeMatrixFlexibleDimensions") != ANSWER_NO;
+    Answer answer = shapes.items && !flexible ? ANSWER_NO : ANSWER_UNKNOWN;
+
+    if (text_equal(pattern, "?")) {
+        require(judgement, ANSWER_UNKNOWN, "a matrix shape",
+                "that is chosen at run time or is of a rare type");
+        return;
+    }
+    for (size_t i = 0; i < shapes.count; i++)
+        answer = answer_or(answer, answer_of(fnmatch(pattern, shapes.items[i].text, 0) == 0));
+    require(judgement, answer, "the matrix shape", pattern);
+}
+
 /* `guaranteed` is what Vulkan promises of every device. */
 static void judge_limit(Demand demand, const Record *target, Key key, size_t side,
                         uint64_t guaranteed, Judgement *judgement)
@@ -111,9 +129,11 @@ void judge_shader(const Shader *shader, const Record *target, Judgement *judgeme
         require(judgement, found ? spirv_enabled(target, found->enablers) : ANSWER_UNKNOWN,
                 "the extension", name);
     }
-    if (shader->local_size_id)
-        require(judgement, vulkan_feature(target, "maintenance4"), "maintenance4 for",
-                "LocalSizeId");
+    for (size_t i = 0; i < shader->features.count; i++)
+        require(judgement, vulkan_feature(target, shader->features.items[i]), "the feature",
+                shader->features.items[i]);
+    for (size_t i = 0; i < shader->matrices.count; i++)
+        judge_matrix(shader->matrices.items[i], target, judgement);
     for (size_t side = 0; side < SHAPE_XYZ; side++)
         judge_limit(shader->workgroup_size[side], target, KEY_MAX_BLOCK_SIZE, side,
                     guaranteed_size[side], judgement);

@@ -15,18 +15,21 @@ typedef struct {
     uint32_t version;     /* packed, as in the header */
     Strings capabilities; /* names, or numbers for those that we do not know */
     Strings extensions;
+    Strings features; /* that its instructions need, beyond the capabilities */
+    Strings matrices; /* a pattern over matrix_shapes for each matrix type, or "?" */
     Strings taichi_capabilities;
     Demand workgroup_size[3];
     Demand invocations;
     Demand shared_memory;
-    bool local_size_id; /* which needs maintenance4 */
-    bool other_stages;  /* it has entry points that are not compute shaders */
+    bool other_stages; /* it has entry points that are not compute shaders */
 } Shader;
 
 static inline void shader_free(Shader *shader)
 {
     strings_free(&shader->capabilities);
     strings_free(&shader->extensions);
+    strings_free(&shader->features);
+    strings_free(&shader->matrices);
     strings_free(&shader->taichi_capabilities);
 }
 

@@ -207,6 +207,7 @@ bool json_parse(const char *text, size_t start, JsonTree *tree, Error *error)
         current_arena = &tree->arena;
         cJSON_InitHooks(&hooks);
         cJSON *root = cJSON_ParseWithLengthOpts(stop, scan.copy.length + 1, &stop, true);
+        cJSON_InitHooks(NULL); /* a driver that is loaded later may use cJSON too */
         current_arena = NULL;
         tree->root = root;
         if (!root)
