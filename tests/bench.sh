@@ -1,0 +1,87 @@
+#!/bin/bash
+# Measures gputarget against peers, side by side. Usage: tests/bench.sh BUILD
+# Prints a row for each goal and exits 1 if one is missed. tests/README.md has the method.
+set -euo pipefail
+
+tests=$(realpath "$(dirname "$0")")
+tools=${tests%/*}/.tools
+build=$(realpath "$1")
+gt=$build/gputarget
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+missed=0
+
+report() {
+    local verdict=ok
+    if ! awk "BEGIN { exit !($2 <= $3) }"; then
+        verdict=MISSED
+        missed=1
+    fi
+    printf '%-62s %8.3f  goal %-6s %-6s %s\n' "$1" "$2" "$3" "$verdict" "${4-}"
+}
+
+# ratio TITLE GOAL ROUNDS RUNS OURS PEER: the two take turns, so that a busy moment hits both.
+ratio() {
+    if ! command -v "${6%% *}" >/dev/null; then
+        echo "$1: skipped, needs ${6%% *}"
+        return
+    fi
+    local round ours peer
+    for ((round = 0; round < $3; round++)); do
+        hyperfine -N --warmup 1 --runs "$4" --export-json times.json "$5" "$6" >hyperfine.log 2>&1 || { cat hyperfine.log && exit 2; }
+        cat times.json
+    done >rounds.json
+    read -r ours peer < <(jq -rs '[range(2) as $i | [.[].results[$i].times[]] | sort | .[length / 2 | floor] * 1000] | @tsv' rounds.json)
+    report "$1" "$(jq -n "$ours / $peer")" "$2" "$(printf '(%.1f ms, %.1f ms)' "$ours" "$peer")"
+}
+
+# make_fleet FOLDER HOSTS
+make_fleet() {
+    local record host
+    record=$(<host.json)
+    mkdir "$1"
+    for ((host = 0; host < $2; host++)); do
+        printf '%s\n' "$record" >"$1/$host.json"
+    done
+}
+
+echo 'int main(void) { return 0; }' | cc -O2 -x c - -o empty
+LD_LIBRARY_PATH=$build/rigs/cuda REPLAY_CUDA=$tests/readings/cuda/h100_x8.json "$gt" --json -b cuda >host.json
+new_jq=$tools/vulkan/bin/jq
+
+ratio '-b vulkan --json / the least Vulkan program' 1.10 20 5 "$gt -b vulkan --json" "$build/rigs/least_vulkan"
+ratio "--json / Debian's vulkaninfo --summary" 1 10 5 "$gt --json" 'vulkaninfo --summary'
+ratio "--json / conda-forge's vulkaninfo --summary" 1 10 5 "$gt --json" "$tools/vulkan/bin/vulkaninfo --summary"
+slow="env LD_LIBRARY_PATH=$build/rigs/cuda:$build/rigs/hip6 REPLAY_CUDA_FAULT=init:slow REPLAY_HIP_FAULT=init:slow $gt --json"
+ratio 'three backends, two of them slow / one slow backend' 1.10 1 2 "$slow" "$slow -b cuda"
+ratio 'get arch --from FILE / jq 1.8' 0.6 10 30 "$gt get arch --from host.json" "$new_jq -r .targets[].arch host.json"
+for arguments in --help attrs --no-drivers; do
+    ratio "$arguments / an empty C program" 3 10 30 "$gt $arguments" ./empty
+done
+
+make_fleet fleet 1000
+make_fleet large 10000
+check="$gt check --count 8 total_memory>=79GiB compute_capability>=9.0 -f"
+echo 'all(inputs; [.targets[] | select(.total_memory >= 79 * 1073741824 and (.compute_capability | tonumber) >= 9)] | length >= 8)' >check.jq
+for jq in jq "$new_jq"; do
+    ratio "check on 1,000 hosts / $("$jq" --version 2>/dev/null || echo jq 1.8)" 0.5 3 3 "$check fleet" "$jq -enf check.jq $(echo fleet/*)"
+done
+ratio 'check on 10,000 hosts / on 1,000' 11 3 2 "$check large" "$check fleet"
+# shellcheck disable=SC2086 # several words
+report 'check on 1,000 hosts: peak MiB' "$(command time -f '%M / 1024' $check fleet 2>&1 >/dev/null | xargs -0 jq -n)" 64
+
+library=/usr/local/cuda/lib64/libcublasLt.so
+if [[ -e $library ]]; then
+    fits="$gt fits --allow-partial $library -f host.json --set cuda_version=13.0"
+    ratio 'fits on cuBLASLt / cuobjdump -lelf -lptx' 0.1 1 3 "$fits" "$tools/cuobjdump/bin/cuobjdump -lelf -lptx $library"
+    # shellcheck disable=SC2086 # several words
+    valgrind -q --tool=massif --massif-out-file=heap $fits >/dev/null
+    report 'fits on cuBLASLt: peak heap MiB' "$(sed -n 's/^mem_heap_B=//p' heap | jq -s 'max / 1048576')" 32
+else
+    echo "fits: skipped, needs $library"
+fi
+
+strip -o stripped "$gt"
+report 'the stripped binary: KiB' $(($(wc -c <stripped) / 1024)) 400
+exit $missed

@@ -1,0 +1,123 @@
+#!/usr/bin/env bats
+# Many hosts, --common, diff and --redact.
+
+load ../helpers
+
+fleet() {
+    mkdir -p fleet/rack
+    saved cuda/h100_x8 big
+    saved cuda/a100 small
+    mv big.json fleet
+    gt show -f small.json >fleet/rack/small.txt
+}
+
+@test "--from repeats, and takes a folder or concatenated documents" {
+    fleet
+    cat fleet/big.json fleet/rack/small.txt fleet/big.json >all
+    prints 'big\nsmall' get host -d cuda:0 -f fleet
+    prints 'small\nbig' get host -d cuda:0 -f small.json -f fleet/big.json
+    prints 'big\nsmall\nbig' get host -d cuda:0 -f - <all
+    exits 0 -f fleet
+    [[ ${lines[0]} == 'HOST '* && ${lines[9]} == 'small '* ]]
+}
+
+@test "check holds on every host, and names those that fail" {
+    fleet
+    exits 0 check -f fleet 'compute_capability>=8.0'
+    exits 1 check -f fleet --count 2
+    shows 'big: yes' 'small: no' 'no: 1 of 2 hosts passed'
+    new_machine
+    gt --json >fleet/bare.json
+    exits 1 check -f fleet --common
+    shows 'testhost: no'
+}
+
+@test "every unreadable file is named, and nothing is answered" {
+    fleet
+    : >fleet/empty.json
+    ln -s nowhere fleet/gone.json
+    fails 2 'fleet/empty.json: holds no record' check -f fleet
+    [[ $stderr == *fleet/gone.json* ]]
+}
+
+@test "--common takes the least limit and the shared capabilities" {
+    fleet
+    prints 'cuda:common\t42298834944\t8.0\tfalse\tfp16,bf16,tf32,fp64,int8,int4\t12.2\t32' get -f fleet --common \
+        id,total_memory,compute_capability,supports_float8,matrix_types,cuda_version,thread_warp_size
+    fails 1 'no selected target' get -f fleet --common arch,device_name,pci_address,supports_managed_memory
+    prints '8,2,4\t256' get --common max_block_size,storage_buffer_alignment -f - \
+        <<<'vulkan -max_block_size=8,9,4 -storage_buffer_alignment=256 vulkan -max_block_size=9,2,4 -storage_buffer_alignment=16'
+}
+
+@test "--common over a host that is incomplete cannot tell, also once it is saved" {
+    fleet
+    new_machine
+    REPLAY_CUDA_FAULT=init:crash gt --json >fleet/broken.json
+    fails 3 'testhost: cuda: crashed' get -f fleet --common total_memory
+    gt --json -f fleet --common >common.json
+    matches_schema common.json
+    fails 3 incomplete_host get -f common.json total_memory
+}
+
+@test "diff ignores identity and driver output unless asked" {
+    replay_cuda a100 '.devices[0].uuid = "1" * 32'
+    gt --json >a.json
+    new_machine other
+    replay_cuda a100 '.devices[0].uuid = "2" * 32 | .devices[0].attributes.PCI_BUS_ID = 3'
+    REPLAY_CUDA_FAULT=init:noise gt --json >b.json
+    prints '' diff a.json b.json
+    prints '' diff a.json
+    exits 1 diff a.json b.json --identity
+    shows 'host name: testhost -> other' 'pci_address: 0000:97:00.0 -> 0000:03:00.0'
+    exits 1 diff a.json b.json --driver-output
+    shows 'backend cuda output: (absent) -> warning'
+}
+
+@test "diff goes GPU by GPU, with lists as added and removed items" {
+    saved cuda/h100_x8 a
+    saved cuda/a100 b
+    exits 1 diff a.json b.json
+    shows 'gpu:0 cuda arch: sm_90 -> sm_80' 'gpu:0 cuda matrix_types: -fp8' 'gpu:7 cuda: -NVIDIA H100'
+    exits 1 diff --json b.json a.json
+    json '.differences[] | select(.key == "matrix_types" or .key == "total_memory") | del(.place)' \
+        $'{"key":"total_memory","a":42298834944,"b":85045477376}\n{"key":"matrix_types","removed":[],"added":["fp8"]}'
+    cat a.json b.json >two.json
+    fails 2 'holds 2 hosts' diff two.json a.json
+}
+
+@test "--redact leaves no host, UUID, user or home, live or from a saved record" {
+    new_machine node7.lab.example
+    cuda_library_at home/carol/lib 580.95.05
+    replay_cuda a100 '.devices[0].uuid = "8932f937d72c4106c12f20bd9faed9f6"'
+    export USER=carol HOME=/scratch/c42 CUDA_VISIBLE_DEVICES=GPU-8932f9 ROCR_VISIBLE_DEVICES=GPU-123456789abcdef0
+    export VK_ADD_DRIVER_FILES=/scratch/c42/icd.json REPLAY_CUDA_FAULT=init:noise
+    export REPLAY_NOISE='carol@NODE7 (node7.lab.example) 8932F937-D72C-4106-C12F-20BD9FAED9F6 /home/dave/x by dave'
+    gt --json >plain.json
+    for source in '' '-f plain.json'; do
+        for command in show --json 'doctor --json' 'check --json' 'get host,uuid,gpu'; do
+            # shellcheck disable=SC2086 # several words
+            output=$(gt $command --redact $source 2>&1 | tr '[:upper:]' '[:lower:]')
+            lacks node7 lab.example carol dave c42 8932f9 123456789abcdef0
+        done
+    done
+    prints '0\tsm_80\t580.95.05' get --redact gpu,arch,driver_version
+}
+
+@test "--redact keeps the vendor of a user named nvidia" {
+    replay_cuda jetson_orin
+    USER=nvidia prints 'nvidia\tNVIDIA' get --redact vendor,driver_name
+}
+
+@test "the manual's Ansible recipe collects a fleet" {
+    needs ansible-playbook
+    mkdir bin
+    printf '#!/bin/sh\nLD_LIBRARY_PATH=%s exec %s "$@"\n' "$DRIVER_PATH" "$GPUTARGET" >bin/gputarget
+    chmod +x bin/gputarget
+    replay_cuda h100_x8
+    sed -n '/^- hosts:/,/^\.Ed/p' "$REPO/man/gputarget.1" | sed '$d' >collect.yml
+    PATH=$PWD/bin:$PATH HOME=$PWD LC_ALL=C.UTF-8 ansible-playbook -i one,two -c local \
+        -e ansible_python_interpreter=/usr/bin/python3 collect.yml >log 2>&1 </dev/null || fail "$(cat log)"
+    exits 0 check -f fleet --count 8
+    shows '2 of 2 hosts'
+    gt show -f fleet/one.json | cmp - <(bin/gputarget show)
+}

@@ -1,0 +1,106 @@
+/* Text, JSON, TVM targets and captures. What is read must survive both forms, and every query. */
+#include "fuzz.h"
+
+#include "emit/emit.h"
+#include "format/json.h"
+#include "format/read.h"
+#include "format/text.h"
+#include "model/target.h"
+#include "query/check.h"
+#include "query/common.h"
+#include "query/diff.h"
+#include "query/doctor.h"
+#include "query/redact.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool to_json(Inventory *inventory, void *out, Error *error)
+{
+    (void)error;
+    json_write(out, inventory);
+    inventory_free(inventory);
+    return true;
+}
+
+static void assert_reads_as(Buf *form, const Buf *json)
+{
+    Buf again = {0};
+    Loader loader = {.sink = to_json, .context = &again};
+    Error error;
+
+    if (!read_inventories(&loader, "again", form, &error) ||
+        strcmp(buf_text(&again), buf_text(json)) != 0)
+        abort();
+    loader_free(&loader);
+    buf_free(&again);
+    buf_free(form);
+}
+
+static void emit_all(const Inventory *inventory)
+{
+    for (const EmitFormat *format = emit_formats; format->name; format++) {
+        const size_t count = format->scope == SCOPE_HOST ? 1 : inventory->targets.count;
+
+        for (size_t i = 0; i < count && i < 4; i++) {
+            Buf out = {0};
+            Strings notes = {0};
+            Error error;
+            const Record *target = format->scope == SCOPE_HOST ? NULL : inventory->targets.items[i];
+            const Emission emission = {inventory, target, (Variant)(VARIANT_UNSTATED - i),
+                                       &out,      &notes, &error};
+
+            if (!target || (format->apis & API_BIT(target_api(target))))
+                format->emit(&emission);
+            buf_free(&out);
+            strings_free(&notes);
+        }
+    }
+}
+
+static void ignore(const Difference *difference, void *context)
+{
+    (void)difference;
+    (void)context;
+}
+
+static bool exercise(Inventory *inventory, void *context, Error *error)
+{
+    Selection selection = {0};
+    Buf json = {0};
+    Buf form = {0};
+
+    (void)context;
+    (void)error;
+    json_write(&json, inventory);
+    json_write(&form, inventory);
+    assert_reads_as(&form, &json);
+    text_write(&form, inventory, false);
+    assert_reads_as(&form, &json);
+    buf_free(&json);
+
+    Host host = selection_apply(&selection, inventory, API_ALL);
+    Host common = {.inventory = inventory_new()};
+    common_add(common.inventory, &host);
+    diff_hosts(&host, &common, &(DiffOptions){true, true}, ignore, NULL);
+    free(check_host(&(Gate){.count = 1, .need_compute = true}, &host).targets);
+    free(diagnose(&host).findings);
+    emit_all(inventory);
+    redact_inventory(inventory, "host");
+    host_free(&common);
+    host_free(&host);
+    return true;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Loader loader = {.sink = exercise};
+    Buf bytes = {0};
+    Error error;
+
+    buf_append(&bytes, data, size);
+    read_inventories(&loader, "input", &bytes, &error);
+    loader_free(&loader);
+    buf_free(&bytes);
+    return 0;
+}

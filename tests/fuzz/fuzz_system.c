@@ -1,0 +1,28 @@
+/* What the kernel and a probing child write. */
+#include "fuzz.h"
+
+#include "base/number.h"
+#include "probe/report.h"
+#include "probe/sysfs.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Arena arena = {0};
+    Records targets = {0};
+    Buf bytes = {0};
+    Buf found = {0};
+    uint64_t number = 0;
+
+    buf_append(&bytes, data, size);
+    number_parse(buf_text(&bytes), &number);
+    pci_address_parse(buf_text(&bytes), &number);
+    sysfs_property(buf_text(&bytes), "gfx_target_version", &number);
+    sysfs_find_version(buf_text(&bytes), &found);
+    sysfs_find_name(buf_text(&bytes), 109, &found);
+    report_decode(&bytes, record_new(&arena, KIND_BACKEND), &targets);
+    records_free(&targets);
+    buf_free(&bytes);
+    buf_free(&found);
+    arena_free(&arena);
+    return 0;
+}

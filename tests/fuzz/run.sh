@@ -1,0 +1,94 @@
+#!/bin/bash
+# Fuzzes each parser from seeds of its own, two at a time. Usage: run.sh BUILD SECONDS
+# An input that fails is left in BUILD/fuzz/found; once fixed, it belongs in tests/fuzz/kept.
+set -euo pipefail
+
+tests=$(realpath "$(dirname "$0")/..")
+build=$(realpath "$1")
+seconds=$2
+mkdir -p "$build/fuzz/found" "$build/fuzz/seeds"
+cd "$build/fuzz/seeds"
+
+# Each is PARSER:PROGRAM.
+runs=(text:record json:record foreign:record argument:argument system:system
+    fatbin:binary cubin:binary bundle:binary host:binary spirv:binary taichi:binary)
+mkdir -p "${runs[@]%:*}"
+
+# shellcheck source=tests/rigs/kernels.bash
+source "$tests/rigs/kernels.bash"
+needs() {
+    command -v "$1" >/dev/null || { echo "fuzz: no $1, so fewer seeds" >&2 && exit 0; }
+}
+
+seed_text() {
+    cp "$tests/samples/format-1.txt" text
+    cp "$tests/samples/format-1.json" json
+    echo "vulkan '-device_name=a b' -max_block_size_x 3 --supports_int8 rocm -mcpu=gfx90a -mattr=+xnack" >foreign/string
+    "$build/gputarget" emit tvm --allow-cpu -f "$tests/samples/format-1.json" >foreign/tvm
+    printf '%s\n' 'total_memory>=1.5GiB' '!ecc_enabled' 'device_type!=cpu,other' 'max_block_size=1,2,3' arch=gfx90a:xnack- \
+        cuda:0 0000:c1:00.0 GPU-123456789abcdef0 '8.0;9.0a+PTX,80-real gfx11-generic' |
+        while read -r line; do printf '%s' "$line" >"argument/$((++count))"; done
+    printf 'a 1\ngfx_target_version 90010\nrender:x:109:\n' >system/lines
+    printf 'NVRM version: Module  550.127.05  Tue' >system/version
+    printf 'target\0max_block_size\0%s\0%s\0%s\0%s\0\0end\0' 3 1 2 3 >system/report
+}
+
+seed_capture() (
+    needs vulkaninfo
+    vulkaninfo --json -o capture.json 2>/dev/null || exit 0
+    jq -c '.capabilities.device | {capabilities: {device: {extensions: {VK_KHR_spirv_1_4: 1},
+        features: {VkPhysicalDeviceVulkan11Features: .features.VkPhysicalDeviceVulkan11Features},
+        properties: (.properties | {VkPhysicalDeviceProperties, VkPhysicalDeviceVulkan11Properties, VkPhysicalDeviceDriverProperties})}}}' \
+        capture.json >foreign/capture
+)
+
+seed_cuda() (
+    cuda_file fatbin/zstd -arch=sm_90a -fatbin -Xfatbin -compress-all
+    cuda_file fatbin/lz4 -arch=sm_100f -fatbin -Xfatbin -compress-all --compress-mode=speed
+    cuda_file cubin/cubin -arch=sm_100a -cubin
+    cuda_file cubin/ptx -arch=sm_90 -ptx
+    cuda_file host/cuda.o -arch=sm_80 -c
+    ar rc host/archive host/cuda.o
+)
+
+seed_hip() (
+    hip_file bundle/plain --offload-arch=gfx90a:xnack+ --offload-device-only
+    hip_file bundle/packed --offload-arch=gfx11-generic --offload-device-only --offload-compress
+    hip_file bundle/object --offload-arch=gfx942 --offload-device-only --no-gpu-bundle-output
+    hip_file host/hip.o --offload-arch=gfx1030
+)
+
+seed_spirv() (
+    shader spirv/shared 1.3 'layout(local_size_x = 8) in; struct S { vec3 v; mat2 m; }; shared S s[4];' 's[b.u].v.x = 1;'
+    shader spirv/atomic 1.1 '#extension GL_EXT_shader_atomic_float : require\nlayout(local_size_x_id = 0) in;' 'atomicAdd(b.f, 1.0);'
+    needs zip
+    echo '{"kernels": [], "required_caps": [{"key": "spirv_version", "value": 66304}]}' >metadata.json
+    cp spirv/shared k.spv
+    zip -q -0 taichi/module.tcm metadata.json k.spv
+)
+
+fuzz_one() {
+    local parser=${1%:*} program=${1#*:}
+    mkdir -p "../corpus/$parser"
+    if "../fuzz_$program" -seed=1 -max_total_time="$seconds" -timeout=10 -malloc_limit_mb=256 -max_len=32768 \
+        -artifact_prefix="../found/$program-" "../corpus/$parser" "$parser" >"$parser.log" 2>&1; then
+        echo "fuzz: $parser: $(tail -n 1 "$parser.log")"
+    else
+        tail -n 40 "$parser.log"
+        return 1
+    fi
+}
+
+seed_text
+seed_capture
+seed_cuda
+seed_hip
+seed_spirv
+for kept in "$tests"/fuzz/kept/*; do
+    name=${kept##*/}
+    [[ ! -f $kept ]] || "../fuzz_${name%%-*}" "$kept" 2>kept.log || { cat kept.log && exit 1; }
+done
+export -f fuzz_one
+export seconds
+# shellcheck disable=SC2016 # the inner shell expands it
+printf '%s\n' "${runs[@]}" | xargs -P "${FUZZ_JOBS:-2}" -n 1 bash -c 'fuzz_one "$0"'

@@ -1,0 +1,215 @@
+#!/usr/bin/env bats
+# The real consumers judge emit.
+
+load ../helpers
+load ../rigs/kernels
+
+PYTHON=$TOOLS/python/bin/python
+MLIR_OPT=$TOOLS/mlir/bin/mlir-opt
+
+# Saves every reading that names its chip, live lavapipe, and RADV where it can run.
+all_targets() {
+    mkdir hosts
+    local reading
+    for reading in "$TESTS"/readings/*/*.json; do
+        reading=${reading#"$TESTS/readings/"}
+        saved "${reading%.json}" host
+        if gt get -f host.json arch &>/dev/null; then
+            mv host.json "hosts/${reading#*/}"
+        fi
+    done
+    lavapipe
+    [[ ! -d $TOOLS/mesa ]] || radv_on_shim navi31 new
+    gt --json >hosts/vulkan.json
+}
+
+# tvm_accepts PYTHON FORMAT: TVM builds each target, and we read back what it prints.
+tvm_accepts() {
+    all_targets
+    gt emit "$2" --allow-cpu -f hosts >ours
+    (($(wc -l <ours) > 15))
+    "$1" "$TESTS/interop/tvm_echo.py" <ours >theirs
+    local ours theirs
+    while read -r ours <&4 && read -r theirs <&5; do
+        # TVM adds defaults, so ours must be a subset of what comes back.
+        jq -en --argjson ours "$(gt emit tvm --allow-cpu -f - <<<"$ours")" \
+            --argjson theirs "$(gt emit tvm --allow-cpu -f - <<<"$theirs")" '$theirs + $ours == $theirs' || fail "$ours" "$theirs"
+    done 4<ours 5<theirs
+    same "$(wc -l <theirs)" "$(wc -l <ours)"
+}
+
+@test "TVM builds a target for every reading and for live Vulkan" {
+    needs "$PYTHON"
+    tvm_accepts "$PYTHON" tvm
+
+    # And from TVM's side: all that it prints about the device comes back.
+    while read -r theirs; do
+        same "$(gt emit tvm --allow-cpu -f - <<<"$theirs" | jq -cS .)" "$(jq -cS 'del(.tag, .keys, .mtriple)' <<<"$theirs")"
+    done <theirs
+}
+
+@test "a TVM that parses strings takes the string form" {
+    needs "$TOOLS/tvm-strings/bin/python"
+    tvm_accepts "$TOOLS/tvm-strings/bin/python" tvm-string
+}
+
+@test "Taichi builds a module on lavapipe with our capabilities, and fits judges it" {
+    needs "$PYTHON"
+    lavapipe
+    export TI_SKIP_VERSION_CHECK=ON HOME=$PWD
+    "$PYTHON" "$TESTS/interop/taichi_module.py" "$(gt emit taichi --allow-cpu)"
+    same "$(jq -c '[.required_caps[] | .key + if .value == 1 then "" else "=\(.value)" end] | sort' module/metadata.json)" \
+        "$(gt emit taichi --allow-cpu | jq -c sort)"
+    for module in module module.tcm; do
+        exits 0 fits --allow-cpu "$module"
+        exits 1 fits --allow-cpu "$module" --set supports_int64=false
+    done
+
+    # The kernel uses 64-bit integers, so Taichi must refuse it without them.
+    run ! "$PYTHON" "$TESTS/interop/taichi_module.py" "$(gt emit taichi --allow-cpu --set supports_int64=false)"
+    shows '64 not supported'
+}
+
+@test "taichi-c compiles against Taichi's header" {
+    needs "$PYTHON"
+    all_targets
+    while read -r array; do
+        cat >use.c <<END
+#include <taichi/taichi_core.h>
+$array
+void use(TiRuntime runtime) {
+    ti_set_runtime_capabilities_ext(runtime, sizeof gputarget_capabilities / sizeof *gputarget_capabilities, gputarget_capabilities);
+}
+END
+        cc -Werror -c use.c -isystem "$TOOLS"/python/lib/*/site-packages/taichi/_lib/c_api/include
+    done < <(gt emit taichi-c --allow-cpu -f hosts)
+    [[ -s use.o ]]
+}
+
+# mlir_compiles ATTRIBUTE: leaves the assembly in $output. MLIR exits 0 on a bad chip.
+mlir_compiles() {
+    local dialect=${1%%.*}
+    run --separate-stderr "$MLIR_OPT" --gpu-module-to-binary=format=isa <<END
+module attributes {gpu.container_module} {
+  gpu.module @m [$1] { llvm.func @k() attributes {gpu.kernel, ${dialect#?}.kernel} { llvm.return } }
+}
+END
+    same "$status $stderr" '0 '
+}
+
+@test "MLIR generates code for the right chip and wave size" {
+    needs "$MLIR_OPT"
+    all_targets
+    for variant in base specific family; do
+        while read -r attribute; do
+            mlir_compiles "$attribute"
+            chip=$(cut -d '"' -f 2 <<<"$attribute")
+            case $chip in
+            sm_*) shows ".target $chip" ;;
+            gfx1*) shows "--$chip" '.wavefront_size: 32' ;;
+            *) shows "--$chip" '.wavefront_size: 64' ;;
+            esac
+        done < <(gt emit mlir -f hosts -b cuda,hip --variant "$variant")
+    done
+    mlir_compiles "$(gt emit mlir -f hosts/mi300a_x4.json --variant specific)"
+    shows gfx942:sramecc+:xnack-
+    mlir_compiles "$(gt emit mlir -f hosts/rx6800.json --set thread_warp_size=64)"
+    shows '.wavefront_size: 64'
+}
+
+@test "MLIR lowers a kernel to SPIR-V in our environment" {
+    needs "$MLIR_OPT"
+    all_targets
+    gt emit mlir --allow-cpu -b vulkan -f hosts >environments
+    while read -r attribute; do
+        run --separate-stderr "$MLIR_OPT" --convert-gpu-to-spirv --spirv-lower-abi-attrs --spirv-update-vce <<END
+module attributes {gpu.container_module, spirv.target_env = $attribute} {
+  gpu.module @m {
+    gpu.func @k() kernel attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [1, 1, 1]>} { gpu.return }
+  }
+}
+END
+        same "$status $stderr" '0 '
+        shows spirv.module Float16 'max_compute_workgroup_invocations = 1024'
+    done <environments
+}
+
+@test "iree-compile takes the flags, unless emit says that IREE lacks the chip" {
+    needs "$TOOLS/python/bin/iree-compile"
+    all_targets
+    echo 'func.func @f(%a: tensor<4xf32>) -> tensor<4xf32> { %0 = arith.addf %a, %a : tensor<4xf32>
+        return %0 : tensor<4xf32> }' >add.mlir
+    echo 'hip -arch=gfx1030 -gpu=0 vulkan -gpu=0' >hosts/joined.txt
+    gt emit iree --allow-cpu --variant specific -f hosts >flags 2>notes
+    grep -q vulkan-target=gfx1030 flags
+    while read -ra flags; do
+        if grep -qE "no target for ${flags[1]#--iree-[cr]*=}(;|\$)" notes; then
+            run ! "$TOOLS/python/bin/iree-compile" "${flags[@]}" add.mlir -o add.vmfb
+        else
+            "$TOOLS/python/bin/iree-compile" "${flags[@]}" add.mlir -o add.vmfb
+        fi
+    done <flags
+}
+
+@test "tritonclient parses the fragment" {
+    needs "$PYTHON"
+    replay_cuda rtx3090_rtx5060ti
+    same "$(gt emit triton-server | "$PYTHON" "$TESTS/interop/triton_config.py")" "KIND_GPU [0, 1] ['12.0', '8.6']"
+}
+
+# holds FILE 'TARGET...'
+holds() {
+    exits 0 fits --contents --json "$1"
+    json '[.[0].code[] | select(.kind != "ptx").target] | unique | join(" ")' "$2"
+}
+
+MIXED='cuda -arch=sm_86 cuda -arch=sm_90 cuda -arch=sm_100 hip -arch=gfx90a:sramecc+:xnack- hip -arch=gfx1100'
+
+@test "nvcc compiles a kernel with our flags" {
+    for case in 'base:sm_100 sm_86 sm_90' 'specific:sm_100a sm_86 sm_90a' 'family:sm_100f sm_86 sm_90'; do
+        read -ra flags < <(gt emit nvcc --variant "${case%%:*}" -f - <<<"$MIXED")
+        cuda_file k.o -c "${flags[@]}"
+        holds k.o "${case#*:}"
+    done
+}
+
+@test "clang compiles a kernel with our flags" {
+    for case in 'base:gfx1100 gfx90a' 'specific:gfx1100 gfx90a:sramecc+:xnack-' 'family:gfx11-generic gfx90a'; do
+        read -ra flags < <(gt emit clang -b hip --variant "${case%%:*}" -f - <<<"$MIXED")
+        hip_file k.o "${flags[@]}"
+        holds k.o "${case#*:}"
+    done
+    echo '__attribute__((global)) void fill(float *a) { a[0] = 1; }' >k.cu
+    for variant in base specific family; do
+        flag=$(gt emit clang --variant "$variant" -f - <<<'cuda -arch=sm_100')
+        clang-22 -x cuda -nogpuinc -nogpulib --cuda-device-only -S "$flag" -Xarch_device --cuda-feature=+ptx88 k.cu -o k.ptx
+        grep -q "^.target ${flag#*=}" k.ptx
+    done
+}
+
+# cmake_builds LANGUAGE SOURCE CMAKE_ARGUMENT...
+cmake_builds() {
+    needs "$TOOLS/python/bin/cmake"
+    printf 'cmake_minimum_required(VERSION 3.25)\nproject(p %s)\nadd_library(k OBJECT %s)\n' "$1" "$2" >CMakeLists.txt
+    "$TOOLS/python/bin/cmake" -B build "${@:3}" && "$TOOLS/python/bin/cmake" --build build
+}
+
+@test "CMake builds CUDA with our architectures" {
+    cuda_file unused.o -c
+    cmake_builds CUDA kernel.cu -DCMAKE_CUDA_ARCHITECTURES="$(gt emit cmake-cuda --variant family -f - <<<"$MIXED")" \
+        -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY
+    holds build/CMakeFiles/k.dir/kernel.cu.o 'sm_100f sm_86 sm_90'
+}
+
+@test "CMake builds HIP with our architectures" {
+    hip_file unused.o
+
+    # CMake asks ROCm for this package, though a kernel without the runtime needs nothing of it.
+    mkdir -p rocm/lib/cmake/hip-lang
+    printf 'if(NOT TARGET hip-lang::device)\nadd_library(hip-lang::device INTERFACE IMPORTED)\nendif()\n' \
+        >rocm/lib/cmake/hip-lang/hip-lang-config.cmake
+    cmake_builds HIP kernel.hip -DCMAKE_HIP_ARCHITECTURES="$(gt emit cmake-hip --variant specific -f - <<<"$MIXED")" \
+        -DCMAKE_HIP_COMPILER=clang++-22 -DCMAKE_HIP_PLATFORM=amd -DCMAKE_HIP_COMPILER_ROCM_ROOT="$PWD/rocm" \
+        -DCMAKE_HIP_FLAGS='-nogpulib -nogpuinc' -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY
+    holds build/CMakeFiles/k.dir/kernel.hip.o 'gfx1100 gfx90a:sramecc+:xnack-'
+}

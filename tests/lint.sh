@@ -1,0 +1,67 @@
+#!/bin/bash
+# Formatters, analysers and the rule of layers. Usage: tests/lint.sh COMPILER_FLAG...
+set -uo pipefail
+shopt -s globstar nullglob
+
+cd "$(dirname "$0")/.." || exit
+flags=("$@")
+failed=0
+
+step() {
+    echo "lint: $1"
+    "${@:2}" || failed=1
+}
+
+# on_each FILE... -- COMMAND...: one process for each core, with {} for the file.
+on_each() {
+    local -a files=()
+    while [[ $1 != -- ]]; do
+        files+=("$1")
+        shift
+    done
+    printf '%s\n' "${files[@]}" | xargs -P "$(nproc)" -I {} "${@:2}"
+}
+
+# forbid MESSAGE GREP_ARGUMENT...
+forbid() {
+    if grep -rnE "${@:2}"; then
+        echo "lint: $1" >&2
+        return 1
+    fi
+}
+
+# Includes point down. fit/ alone looks sideways, for the JSON parser.
+layers() {
+    local folder allowed status=0
+    for folder in base model format probe query emit fit; do
+        allowed="base/|$folder/"
+        [[ $folder == base ]] || allowed+='|model/'
+        [[ $folder != fit ]] || allowed+='|format/json_tree.h'
+        if grep -rn '^#include "' "src/$folder" | grep -vE "#include \"($allowed)"; then
+            echo "lint: src/$folder includes a layer that is not below it" >&2
+            status=1
+        fi
+    done
+    forbid 'only format/json_tree.c sees cJSON' '#include <cJSON|cJSON_' src --exclude='json_tree.[ch]' || status=1
+    forbid 'only probe/ sees a driver' '#include <vulkan|dlopen\(' src --exclude-dir=probe --exclude=unpack.c || status=1
+    forbid 'only cli/ prints and exits' '\b(f?printf|f?puts|perror|exit|abort)\(' src --include='*.c' --exclude-dir=cli --exclude=mem.c || status=1
+    return $status
+}
+
+c_files=(src/**/*.[ch] tests/**/*.[ch] packaging/*.c)
+step layers layers
+step clang-format clang-format --dry-run -Werror "${c_files[@]}"
+step shellcheck shellcheck -x .ci/run ./{tests,packaging,man,completions}/**/*.{sh,bash,bats}
+step zsh zsh -n completions/_gputarget tests/rigs/*.zsh
+step ruff .tools/ruff/bin/ruff check -q --no-cache tests
+step 'ruff format' .tools/ruff/bin/ruff format -q --no-cache --check tests
+step mandoc mandoc -Tlint -W style man/*.[157]
+step 'gcc -fanalyzer' on_each src/**/*.c -- gcc "${flags[@]}" -Werror -O1 -fanalyzer -c {} -o /dev/null
+step cppcheck cppcheck -q -j "$(nproc)" --error-exitcode=1 --enable=warning,performance,portability --inline-suppr \
+    --std=c11 -Isrc '-D__attribute__(x)=' src
+step clang-tidy on_each src/**/*.c tests/{unit,fuzz,rigs}/*.c -- clang-tidy --quiet {} -- "${flags[@]}" -DHIP_MAJOR=6 -w -fno-caret-diagnostics
+
+# These compile only against headers that tests/tools.sh installs.
+step 'clang-tidy on tests/abi' on_each tests/abi/*.c -- clang-tidy --quiet {} -- "${flags[@]}" -w -fno-caret-diagnostics \
+    -D__HIP_PLATFORM_AMD__ -isystem .tools/vulkan/include -isystem /usr/local/cuda/include
+exit $failed

@@ -1,0 +1,73 @@
+# Included by the Makefile. tests/README.md describes the rigs and these targets.
+
+RIGS := $(BUILD)/rigs
+REPLAY_DRIVERS := $(RIGS)/cuda/libcuda.so.1 $(foreach major,5 6 7,$(RIGS)/hip$(major)/libamdhip64.so.$(major))
+RIG_FILES := $(REPLAY_DRIVERS) $(addprefix $(RIGS)/,libreplay_vulkan.so mock_kfd.so load_shader least_vulkan)
+RIG_CC = mkdir -p $(@D) && $(CC) $(LANGUAGE) -Wall -Wextra $(if $(WERROR),-Werror) -O1 -o $@ $(filter %.c,$^)
+REPLAY := tests/rigs/replay.c tests/rigs/replay.h $(wildcard src/probe/*_abi.h) $(EXTRA_RIG_SOURCES)
+UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/fuzz_*.c)))
+FUZZ_SECONDS ?= 300
+
+.PHONY: test test-programs replay-drivers interop hardware-test fuzz fuzzers bench lint man tools
+
+test: test-programs $(RIG_FILES) ## Run the tests, plain and under ASan and UBSan
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-programs
+	RIGS=$(abspath $(RIGS)) tests/run.sh --unit tests/cli $(BUILD) $(BUILD)/sanitized
+
+test-programs: $(PROGRAM) $(BUILD)/unit
+
+replay-drivers: $(REPLAY_DRIVERS)
+
+tools: ## Install the optional tools that some tests need
+	tests/tools.sh system drivers headers binaries lint sources
+
+interop: $(PROGRAM) $(RIG_FILES) ## Let the real TVM, Taichi, MLIR, IREE and others judge `emit`
+	-tests/tools.sh consumers
+	RIGS=$(abspath $(RIGS)) tests/run.sh tests/interop $(BUILD)
+
+hardware-test: $(PROGRAM) ## Compare with nvidia-smi, rocminfo and vulkaninfo on a real GPU
+	tests/run.sh tests/hardware $(BUILD)
+
+bench: $(PROGRAM) $(RIG_FILES) ## Measure against peers
+	tests/bench.sh $(BUILD)
+
+lint: ## Run the formatters and analysers
+	tests/lint.sh $(LANGUAGE) $(WARNINGS)
+
+man: $(PROGRAM) ## Regenerate gputarget-attributes(7)
+	man/attributes.sh $(PROGRAM) > man/gputarget-attributes.7
+
+fuzz: $(PROGRAM) ## Fuzz every parser for FUZZ_SECONDS each
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzzers
+	tests/fuzz/run.sh $(BUILD) $(FUZZ_SECONDS)
+
+fuzzers: $(addprefix $(BUILD)/,$(FUZZERS))
+
+$(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(OBJECTS)
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+
+$(BUILD)/unit: $(UNIT_OBJECTS) $(OBJECTS)
+	$(LINK) -o $@ $^ $(LIBS) -lcmocka
+
+$(RIG_FILES): | $(filter setup,$(MAKECMDGOALS))
+
+$(RIGS)/cuda/libcuda.so.1: tests/rigs/replay_cuda.c $(REPLAY)
+	$(RIG_CC) -shared -fPIC $(CJSON_LIBS)
+
+$(filter $(RIGS)/hip%,$(REPLAY_DRIVERS)): tests/rigs/replay_hip.c $(REPLAY)
+	$(RIG_CC) -shared -fPIC -DHIP_MAJOR=$(subst .,,$(suffix $@)) $(CJSON_LIBS)
+
+$(RIGS)/libreplay_vulkan.so: tests/rigs/replay_vulkan.c $(REPLAY)
+	$(RIG_CC) -shared -fPIC $(CJSON_LIBS)
+
+$(RIGS)/mock_kfd.so: tests/rigs/mock_kfd.c
+	$(RIG_CC) -shared -fPIC -ldl
+
+$(RIGS)/load_shader $(RIGS)/least_vulkan: $(RIGS)/%: tests/rigs/%.c
+	$(RIG_CC) -lvulkan
+
+.SECONDARY: $(FUZZERS:%=$(BUILD)/tests/fuzz/%.o)
+-include $(UNIT_OBJECTS:.o=.d) $(FUZZERS:%=$(BUILD)/tests/fuzz/%.d)

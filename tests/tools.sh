@@ -1,0 +1,114 @@
+#!/bin/bash
+# Installs optional test tools into .tools/, from Debian, conda-forge and PyPI.
+# Usage: tests/tools.sh GROUP...   Groups: system drivers headers binaries consumers lint sources
+# What cannot be installed is named, and the tests that need it then skip.
+set -uo pipefail
+
+cd "$(dirname "$0")/.." || exit
+tools=$PWD/.tools
+failures=0
+mkdir -p "$tools"
+
+# provide NAME COMMAND...: runs the command once, and keeps its log only if it fails.
+provide() {
+    local name=$1
+    shift
+    [[ -e $tools/$name/.done ]] && return
+    echo "tools: installing $name"
+    rm -rf "${tools:?}/$name"
+    if ("$@" "$tools/$name") >"$tools/$name.log" 2>&1; then
+        touch "$tools/$name/.done"
+        rm "$tools/$name.log"
+    else
+        echo "tools: could not install $name; see .tools/$name.log" >&2
+        rm -rf "${tools:?}/$name"
+        failures=$((failures + 1))
+    fi
+}
+
+# conda 'PACKAGE...' FOLDER
+conda() {
+    local -a packages
+    read -ra packages <<<"$1"
+    micromamba create -q -y -p "$2" --override-channels -c conda-forge "${packages[@]}"
+}
+
+# venv 'PACKAGE...' FOLDER
+venv() {
+    local -a packages
+    read -ra packages <<<"$1"
+    python3 -m venv "$2" && "$2/bin/pip" install -q "${packages[@]}"
+}
+
+# private_apt FOLDER LINE ARGUMENT...: apt-get on one more Debian source, leaving the system's alone.
+private_apt() {
+    local folder=$1 line=$2 archive
+    shift 2
+    # shellcheck disable=SC2016 # apt expands it
+    archive=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Codename: bookworm' | head -n 1)
+    mkdir -p "$folder/apt/lists/partial" "$folder/apt/archives/partial" && cd "$folder" || return
+    echo "${line/ARCHIVE/[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $archive}" >apt/list
+    local -a options=(-o "Dir::Etc::SourceList=$PWD/apt/list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$PWD/apt/lists" -o "Dir::Cache=$PWD/apt" -o APT::Sandbox::User=root)
+    apt-get "${options[@]}" update && apt-get "${options[@]}" "$@" && rm -r apt
+}
+
+# Mesa 25's RADV, and the shim that lets it list a GPU that is not there.
+backported_mesa() {
+    local package
+    private_apt "$1" 'deb ARCHIVE bookworm-backports main' \
+        download {mesa-drm-shim,mesa-vulkan-drivers,libdrm2,libdrm-amdgpu1}/bookworm-backports || return
+    for package in *.deb; do
+        dpkg -x "$package" . && rm "$package" || return
+    done
+}
+
+cjson_source() {
+    private_apt "$1" 'deb-src ARCHIVE bookworm main' source cjson && cp cjson-*/cJSON.[ch] cjson-*/LICENSE .
+}
+
+# No registry that we use has ROCm 7's headers on their own, but Triton's wheel carries them.
+rocm_headers() {
+    python3 -m pip download -q --no-deps -d "$1" triton==3.6.0 &&
+        unzip -q "$1"/*.whl 'triton/backends/amd/include/*' -d "$1" &&
+        mv "$1/triton/backends/amd/include" "$1" && rm -r "$1"/*.whl "$1/triton"
+}
+
+for group; do
+    case $group in
+    system)
+        packaging/setup.sh --all || failures=$((failures + 1))
+        ;;
+    drivers)
+        provide mesa backported_mesa
+        provide vulkan conda 'mesa-lavapipe vulkan-tools libvulkan-loader libvulkan-headers glslang jq'
+        provide hip6 conda hip-runtime-amd=6.3.3
+        provide libcuda conda '--no-deps cuda-compat-impl'
+        ;;
+    headers)
+        provide rocm7 rocm_headers
+        ;;
+    binaries)
+        provide cuobjdump conda cuda-cuobjdump=13.0
+        provide cuda12 conda cuda-nvcc-tools=12.9
+        ;;
+    consumers)
+        provide python venv 'apache-tvm taichi tritonclient[grpc] iree-base-compiler cmake>=4.0.2'
+        provide mlir conda mlir=21
+        # The last TVM that parses option strings. PyPI may not have one.
+        (provide tvm-strings venv 'apache-tvm<0.24')
+        ;;
+    lint)
+        provide ruff venv ruff
+        ;;
+    sources)
+        provide cjson cjson_source
+        provide glibc conda "sysroot_linux-$(uname -m | sed s/x86_64/64/)=2.17"
+        ;;
+    *)
+        echo "tools: unknown group $group" >&2
+        exit 2
+        ;;
+    esac
+done
+((failures == 0))

@@ -1,0 +1,32 @@
+#include "unit.h"
+
+#include "format/read.h"
+
+static bool keep(Inventory *inventory, void *context, Error *error)
+{
+    (void)error;
+    *(Inventory **)context = inventory;
+    return true;
+}
+
+Inventory *inventory_of(const char *text)
+{
+    Inventory *inventory = NULL;
+    Loader loader = {.sink = keep, .context = &inventory};
+    Buf bytes = {0};
+    Error error;
+
+    buf_add(&bytes, text);
+    if (!read_inventories(&loader, "test", &bytes, &error))
+        fail_msg("%s", error.text);
+    assert_int_equal(loader.delivered, 1);
+    assert_int_equal(loader.warnings.count, 0);
+    loader_free(&loader);
+    buf_free(&bytes);
+    return inventory;
+}
+
+int main(void)
+{
+    return run_parser_tests() + run_join_tests() + run_round_trip_tests() > 0;
+}
