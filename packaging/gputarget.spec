@@ -1,0 +1,42 @@
+Name:           gputarget
+Version:        1.0.0
+Release:        1%{?dist}
+Summary:        List GPUs through Vulkan, CUDA and HIP as compiler targets
+License:        MIT
+Source0:        %{name}-%{version}.tar.gz
+ExclusiveArch:  x86_64 aarch64
+
+BuildRequires:  gcc
+BuildRequires:  make
+BuildRequires:  pkgconfig(libcjson)
+BuildRequires:  vulkan-headers
+Recommends:     vulkan-loader
+Recommends:     libzstd
+
+%description
+gputarget lists a machine's GPUs through Vulkan, the CUDA Driver API and HIP,
+and saves them as one typed record. It gates CI jobs on that record, diagnoses
+missing GPUs, prints compiler flags, and says whether a binary will run.
+
+%prep
+%autosetup
+
+%build
+%make_build CFLAGS="%{optflags}" LDFLAGS="%{?build_ldflags}"
+
+%install
+%make_install PREFIX=%{_prefix}
+
+%check
+build/gputarget show -f tests/samples/format-1.json | cmp - tests/samples/format-1.txt
+
+%files
+%license LICENSE
+%doc README.md tests/samples/h100-node.json tests/samples/mi300a-node.json
+%{_bindir}/gputarget
+%{_mandir}/man1/gputarget.1*
+%{_mandir}/man5/gputarget.5*
+%{_mandir}/man7/gputarget-attributes.7*
+%{_datadir}/bash-completion/completions/gputarget
+%{_datadir}/fish/vendor_completions.d/gputarget.fish
+%{_datadir}/zsh/site-functions/_gputarget
