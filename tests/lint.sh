@@ -45,17 +45,17 @@ layers() {
     forbid 'only format/json_tree.c sees cJSON' '#include <cJSON|cJSON_' src --exclude='json_tree.[ch]' || status=1
     forbid 'only probe/ sees a driver' '#include <vulkan|dlopen\(' src --exclude-dir=probe --exclude=unpack.c || status=1
     forbid 'only cli/ prints and exits' '\b(f?printf|f?puts|perror|exit|abort)\(' src --include='*.c' --exclude-dir=cli --exclude=mem.c || status=1
-    return $status
+    return "$status"
 }
 
-c_files=(src/**/*.[ch] tests/**/*.[ch] packaging/*.c)
+c_files=(src/**/*.[ch] tests/**/*.[ch])
 step layers layers
 step clang-format clang-format --dry-run -Werror "${c_files[@]}"
 step shellcheck shellcheck -x .ci/run ./{tests,packaging,man,completions}/**/*.{sh,bash,bats}
 step zsh zsh -n completions/_gputarget tests/rigs/*.zsh
 step ruff .tools/ruff/bin/ruff check -q --no-cache tests
 step 'ruff format' .tools/ruff/bin/ruff format -q --no-cache --check tests
-step mandoc mandoc -Tlint -W style man/*.[157]
+step mandoc env -C man mandoc -Tlint gputarget.1 gputarget.5 gputarget-attributes.7
 step 'gcc -fanalyzer' on_each src/**/*.c -- gcc "${flags[@]}" -Werror -O1 -fanalyzer -c {} -o /dev/null
 step cppcheck cppcheck -q -j "$(nproc)" --error-exitcode=1 --enable=warning,performance,portability --inline-suppr \
     --std=c11 -Isrc '-D__attribute__(x)=' src

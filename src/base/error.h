@@ -10,8 +10,8 @@ typedef struct {
     char text[1024];
 } Error;
 
-PRINTF_LIKE(2) void error_set(Error *error, const char *format, ...);
-PRINTF_LIKE(2) void error_prefix(Error *error, const char *format, ...);
+__attribute__((cold)) PRINTF_LIKE(2) void error_set(Error *error, const char *format, ...);
+__attribute__((cold)) PRINTF_LIKE(2) void error_prefix(Error *error, const char *format, ...);
 
 /* Both are false, so that `return FAIL(...)` reads well and analysers see the result. */
 #define FAIL(...) (error_set(__VA_ARGS__), false)

@@ -128,6 +128,15 @@ static NumberStatus parse(const char *text, bool units, uint64_t *number)
 {
     Decimal decimal = {0};
 
+    /* Nearly every number is a few plain digits, which cannot overflow. */
+    size_t length = 0;
+    uint64_t plain = 0;
+    for (; length < 19 && is_digit(text[length]); length++)
+        plain = plain * 10 + (uint64_t)(text[length] - '0');
+    if (length > 0 && !text[length]) {
+        *number = plain;
+        return NUMBER_OK;
+    }
     if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X'))
         return parse_hex(text + 2, number);
     if (!is_digit(*text))

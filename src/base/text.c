@@ -95,12 +95,24 @@ int text_natural_compare(const char *a, const char *b)
     return (unsigned char)*a - (unsigned char)*b;
 }
 
-/* FNV-1a. */
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
+
+/* Eight bytes a step: a fleet has millions of keys. The last step overlaps the one before. */
 uint32_t text_hash(const char *text)
 {
-    uint32_t hash = 2166136261U;
+    const size_t length = strlen(text);
+    uint64_t hash = length;
+    uint64_t word = 0;
 
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 16777619U;
-    return hash;
+    for (size_t i = 0; length < sizeof word && i < length; i++)
+        word = word << 8 | (unsigned char)text[i];
+    for (size_t at = 0; length >= sizeof word && at < length; at += sizeof word) {
+        hash = mix(hash, word);
+        memcpy(&word, text + (at + sizeof word <= length ? at : length - sizeof word), sizeof word);
+    }
+    return (uint32_t)mix(mix(hash, word), 0);
 }

@@ -43,10 +43,21 @@ void utf8_encode(Buf *out, uint32_t code)
         buf_char(out, (char)(0x80 | (code >> (6 * (i - 1)) & 0x3f)));
 }
 
+static bool is_ascii_word(const char *text)
+{
+    uint64_t word = 0;
+
+    memcpy(&word, text, sizeof word);
+    return (word & UINT64_C(0x8080808080808080)) == 0;
+}
+
 size_t utf8_valid_length(const char *text)
 {
+    const size_t end = strlen(text);
     size_t at = 0;
 
+    while (at + sizeof(uint64_t) <= end && is_ascii_word(text + at))
+        at += sizeof(uint64_t);
     for (;;) {
         uint32_t code = 0;
 
@@ -61,14 +72,15 @@ size_t utf8_valid_length(const char *text)
 
 void utf8_repair(Buf *out, const char *text)
 {
-    for (;;) {
-        const size_t valid = utf8_valid_length(text);
+    const size_t valid = utf8_valid_length(text);
 
-        buf_append(out, text, valid);
-        if (!text[valid])
-            return;
-        utf8_encode(out, 0xfffd);
-        text += valid + 1;
+    buf_append(out, text, valid);
+    for (text += valid; *text;) {
+        uint32_t code = 0;
+        const size_t length = utf8_decode(text, &code);
+
+        utf8_encode(out, length ? code : 0xfffd);
+        text += length ? length : 1;
     }
 }
 

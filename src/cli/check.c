@@ -178,7 +178,7 @@ Status run_check(Options *options, Buf *out)
     Checking checking = {
         .gate = {.count = options->count,
                  .all = options->given[OPTION_ALL] || options->given[OPTION_COMMON],
-                 .need_compute = !options->given[OPTION_BACKEND]},
+                 .vetoes = selection_apis(&options->selection)},
         .out = out,
         .json = options->given[OPTION_JSON],
         .writer = {.out = out}};

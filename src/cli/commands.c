@@ -3,23 +3,23 @@
 #include "base/text.h"
 
 const Command commands[] = {
-    {"list", FOR_LIST, "", COMPLETE_NOTHING, 0, 0, run_list, "A table of the GPUs (the default)"},
-    {"show", FOR_SHOW, "", COMPLETE_NOTHING, 0, 0, run_show, "The whole record, as text or JSON"},
-    {"get", FOR_GET, "KEY[,KEY...]", COMPLETE_KEYS, 1, SIZE_MAX, run_get,
+    {"list", FOR_LIST, COMPLETE_NOTHING, "", 0, 0, run_list, "A table of the GPUs (the default)"},
+    {"show", FOR_SHOW, COMPLETE_NOTHING, "", 0, 0, run_show, "The whole record, as text or JSON"},
+    {"get", FOR_GET, COMPLETE_KEYS, "KEY[,KEY...]", 1, SIZE_MAX, run_get,
      "Bare values, a line for each target"},
-    {"check", FOR_CHECK, "[COND...]", COMPLETE_CONDITION, 0, SIZE_MAX, run_check,
+    {"check", FOR_CHECK, COMPLETE_CONDITION, "[COND...]", 0, SIZE_MAX, run_check,
      "Pass if enough GPUs meet every condition"},
-    {"emit", FOR_EMIT, "[FORMAT]", COMPLETE_FORMAT, 0, 1, run_emit,
+    {"emit", FOR_EMIT, COMPLETE_FORMAT, "[FORMAT]", 0, 1, run_emit,
      "The targets in a compiler's or build's own spelling"},
-    {"fits", FOR_FITS, "WHAT...", COMPLETE_PATH, 1, SIZE_MAX, run_fits,
+    {"fits", FOR_FITS, COMPLETE_PATH, "WHAT...", 1, SIZE_MAX, run_fits,
      "Whether a binary, shader or architecture list runs"},
-    {"diff", FOR_DIFF, "A [B]", COMPLETE_PATH, 1, 2, run_diff,
+    {"diff", FOR_DIFF, COMPLETE_PATH, "A [B]", 1, 2, run_diff,
      "Compare two records, or one with this machine"},
-    {"doctor", FOR_DOCTOR, "", COMPLETE_NOTHING, 0, 0, run_doctor,
+    {"doctor", FOR_DOCTOR, COMPLETE_NOTHING, "", 0, 0, run_doctor,
      "Why a GPU is missing, and what to do"},
-    {"attrs", FOR_ATTRS, "[KEY|INDEX]", COMPLETE_KEY, 0, SIZE_MAX, run_attrs,
+    {"attrs", FOR_ATTRS, COMPLETE_KEY, "[KEY|INDEX]", 0, SIZE_MAX, run_attrs,
      "Each attribute's type, shape, meaning and source"},
-    {"schema", FOR_SCHEMA, "", COMPLETE_NOTHING, 0, 0, run_schema, "The JSON Schema of a record"},
+    {"schema", FOR_SCHEMA, COMPLETE_NOTHING, "", 0, 0, run_schema, "The JSON Schema of a record"},
     {0},
 };
 

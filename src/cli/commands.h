@@ -13,8 +13,8 @@
 struct Command {
     const char *name;
     CommandBit bit;
-    const char *operands; /* for the usage line */
     Completion completion;
+    const char *operands; /* for the usage line */
     size_t least_operands;
     size_t most_operands;
     Status (*run)(Options *options, Buf *out);

@@ -30,6 +30,9 @@ static bool load_side(Side *side, const char *path, Options *options)
         strings_add(&paths, path);
     survey.paths = &paths;
 
+    /* Identity also hides in paths, variables and messages. */
+    survey.redact |= !options->given[OPTION_IDENTITY];
+
     bool ok = survey_run(&survey, options);
     if (ok && side->count > 1) {
         say("%s holds %zu hosts; diff compares one with one, or their --common targets", path,
@@ -105,6 +108,11 @@ static Status compare(Buf *out, const Host *a, const Host *b, const Options *opt
         return STATUS_NO;
     if (a->missing_device && b->missing_device) {
         say("no device matches %s", a->missing_device);
+        return STATUS_NO;
+    }
+    if (options->selection.where.count > 0 &&
+        a->inventory->targets.count + a->unreported.count == 0) {
+        say("no target is selected, so no GPU was compared");
         return STATUS_NO;
     }
     if (!a->gaps && !b->gaps)

@@ -14,7 +14,8 @@ typedef struct {
     bool json;
     Buf *out;
     JsonWriter writer;
-    size_t counts[SEVERITY_ERROR + 1];
+    size_t errors;
+    Strings untried; /* backends that a record says nothing about */
 } Doctoring;
 
 static void write_finding(Doctoring *doctoring, const Host *host, const Finding *finding)
@@ -51,8 +52,14 @@ static void visit(Host *host, void *context)
             if ((int)diagnosis.findings[i].severity != severity)
                 continue;
             write_finding(doctoring, host, &diagnosis.findings[i]);
-            doctoring->counts[severity]++;
+            doctoring->errors += severity == SEVERITY_ERROR;
         }
+    }
+    for (Api api = 0; api < API_COUNT; api++) {
+        const Record *backend = inventory_backend(host->inventory, api);
+
+        if (!backend || record_is(backend, BACKEND_STATUS, "skipped"))
+            strings_add_new(&doctoring->untried, api_names[api]);
     }
     free(diagnosis.findings);
 }
@@ -71,16 +78,16 @@ Status run_doctor(Options *options, Buf *out)
     if (doctoring.json) {
         json_close(&doctoring.writer, ']');
         json_close(&doctoring.writer, '}');
-    } else if (doctoring.counts[SEVERITY_ERROR] == 0) {
-        buf_add(
-            out,
-            options->given[OPTION_NO_DRIVERS]
-                ? "Nothing in the kernel's view stops a GPU from being used; no driver was tried.\n"
-                : "Nothing found that stops a GPU from being used.\n");
+    } else if (doctoring.errors == 0) {
+        buf_add(out, "Nothing found that stops a GPU from being used");
+        buf_add(out, doctoring.untried.count ? ". Not tried: " : "");
+        strings_join(out, &doctoring.untried, ", ");
+        buf_add(out, ".\n");
     }
+    strings_free(&doctoring.untried);
     strings_free(&survey.gaps);
 
     const Status status = ok ? survey_conclude(&survey, options, false) : STATUS_BAD_INPUT;
     survey_free(&survey);
-    return status == STATUS_YES && doctoring.counts[SEVERITY_ERROR] > 0 ? STATUS_NO : status;
+    return status == STATUS_YES && doctoring.errors > 0 ? STATUS_NO : status;
 }

@@ -5,6 +5,7 @@
 #include "cli/columns.h"
 #include "cli/survey.h"
 #include "format/json.h"
+#include "model/target.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,8 @@ typedef struct {
     size_t count;
     Strings names;
     Strings lines;
+    ApiSet answered; /* backends with a target that has a value */
+    ApiSet silent;   /* and with one that has none */
 } Getting;
 
 static void write_object(Buf *line, const Getting *getting, const Inventory *inventory,
@@ -69,6 +72,7 @@ static void visit(Host *host, void *context)
 
         for (size_t j = 0; j < getting->count; j++)
             has_any |= getting->keys[j] == KEY_NONE || record_has(target, getting->keys[j]);
+        *(has_any ? &getting->answered : &getting->silent) |= API_BIT(target_api(target));
         if (!has_any)
             continue;
         buf_truncate(&line, 0);
@@ -107,6 +111,11 @@ static Status write_result(Buf *out, const Getting *getting, bool one)
     if (getting->lines.count == 0) {
         say("no selected target has %s%s", getting->names.items[0],
             getting->count > 1 ? " or the other keys" : "");
+        return STATUS_NO;
+    }
+    if (one && (getting->answered & getting->silent)) {
+        say("--one: some targets have %s and others of the same backend do not",
+            getting->names.items[0]);
         return STATUS_NO;
     }
     if (!getting->json || one)

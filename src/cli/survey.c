@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/commands.h"
 #include "format/read.h"
 #include "probe/probe.h"
 #include "query/common.h"
@@ -19,7 +20,7 @@ typedef struct {
     Inventory *waiting; /* held back until we know whether another follows */
     Inventory *common;
     ApiSet common_gaps;
-    Strings empty_hosts;
+    Strings notes; /* what the answer does not cover */
     size_t count;
 } Run;
 
@@ -28,6 +29,7 @@ Survey survey_new(const Options *options, HostVisitor visit, void *context)
     return (Survey){.paths = &options->from,
                     .wanted = API_ALL,
                     .fold = options->given[OPTION_COMMON],
+                    .redact = options->given[OPTION_REDACT],
                     .visit = visit,
                     .context = context};
 }
@@ -45,6 +47,22 @@ static void note_gaps(Survey *survey, const Host *host)
     buf_free(&line);
 }
 
+static void note_omissions(Run *run, const Host *host)
+{
+    const char *label = inventory_label(host->inventory);
+
+    if (run->common && host->in_fleet && host->inventory->targets.count == 0)
+        strings_addf(&run->notes, "%s has no selected GPU, so --common says nothing about it",
+                     label);
+    else if (run->common && host->unreported.count > 0)
+        strings_addf(&run->notes,
+                     "%s has a GPU that no loaded backend reports, which --common does not cover",
+                     label);
+    else if (host->in_fleet && host->missing_device &&
+             (run->options->command->bit & (FOR_GET | FOR_EMIT)))
+        strings_addf(&run->notes, "%s has no %s", label, host->missing_device);
+}
+
 static void process(Run *run, Inventory *inventory, bool in_fleet)
 {
     Options *options = run->options;
@@ -53,19 +71,18 @@ static void process(Run *run, Inventory *inventory, bool in_fleet)
     host.in_fleet = in_fleet;
     run->count++;
     overrides_apply(&options->overrides, inventory);
-    if (options->given[OPTION_REDACT]) {
+    if (run->survey->redact) {
         char label[32];
 
         snprintf(label, sizeof label, "host%zu", run->count);
         redact_inventory(inventory, label);
     }
     note_gaps(run->survey, &host);
+    note_omissions(run, &host);
     run->survey->software_skipped += host.software_skipped;
     if (run->common) {
         common_add(run->common, &host);
         run->common_gaps |= host.gaps;
-        if (in_fleet && inventory->targets.count == 0)
-            strings_add(&run->empty_hosts, inventory_label(inventory));
     } else {
         run->survey->visit(&host, run->survey->context);
     }
@@ -166,11 +183,11 @@ bool survey_run(Survey *survey, Options *options)
     if (run.common) {
         Host host = {.inventory = run.common, .gaps = run.common_gaps};
 
-        say_each(&run.empty_hosts, "", " has no selected GPU, so --common says nothing about it");
         survey->visit(&host, survey->context);
         host_free(&host);
     }
-    strings_free(&run.empty_hosts);
+    say_each(&run.notes, "", "");
+    strings_free(&run.notes);
     return ok;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     ApiSet also_load;
     bool skip_software;
     bool fold; /* --common */
+    bool redact;
     HostVisitor visit;
     void *context;
 

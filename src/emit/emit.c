@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "model/arch.h"
+#include "model/fold.h"
 #include "model/target.h"
 
 #include <stdio.h>
@@ -60,12 +61,34 @@ bool emit_format_find(const char *name, const EmitFormat **format, Error *error)
 
 bool emit_require(const Emission *emission, Key key)
 {
-    const bool common = text_ends(target_id(emission->target), ":common");
+    const bool common = target_is_folded(emission->target);
 
     return record_has(emission->target, key) ||
            FAIL(emission->error, "%s has no %s%s; give one with --set %s=VALUE",
                 target_id(emission->target), attrs[key].name,
                 common ? ", as the folded targets do not all share one" : "", attrs[key].name);
+}
+
+void emit_wave_feature(const Emission *emission, Buf *features)
+{
+    const Record *target = emission->target;
+
+    if (record_number(target, KEY_THREAD_WARP_SIZE) == 64 &&
+        chip_has(chip_find(record_text(target, KEY_ARCH)), CHIP_WAVE32) &&
+        !strstr(buf_text(features), "wavefrontsize64")) {
+        buf_separate(features, ",");
+        buf_add(features, "+wavefrontsize64");
+    }
+}
+
+void emit_note_unknown(const Emission *emission, const char *consumer, const char *chip,
+                       const char *consequence)
+{
+    Buf note = {0};
+
+    buf_printf(&note, "%s has no target for %s%s", consumer, chip, consequence);
+    strings_add_new(emission->notes, buf_text(&note));
+    buf_free(&note);
 }
 
 /* Only these four are copied, so that nothing else from a record reaches a build. */

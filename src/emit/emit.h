@@ -58,6 +58,13 @@ typedef struct {
 /* A variant that the chip lacks falls back to base. */
 bool emit_chip(const Emission *emission, Variant variant, ChipName *chip);
 
+/* Adds to a list of LLVM features the one that makes an RDNA chip use 64 lanes, if it must. */
+void emit_wave_feature(const Emission *emission, Buf *features);
+
+/* Says once on standard error that a consumer's release lacks a chip. */
+void emit_note_unknown(const Emission *emission, const char *consumer, const char *chip,
+                       const char *consequence);
+
 bool emit_tvm(const Emission *emission);
 bool emit_tvm_string(const Emission *emission);
 bool emit_taichi(const Emission *emission);

@@ -1,8 +1,10 @@
 #include "emit/emit.h"
 
 #include "base/text.h"
+#include "base/version.h"
 #include "model/arch.h"
 #include "model/target.h"
+#include "model/vulkan.h"
 
 /* The chips that iree-compile 3.14 takes. It has no suffixed or generic targets. */
 static const uint32_t cuda_chips[] = {60, 61, 62, 70, 72, 75, 80, 86, 87, 89, 120, 121};
@@ -15,14 +17,7 @@ static const char *const vulkan_chips[] = {"sm_60",   "sm_61",   "sm_70",   "sm_
                                            "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035",
                                            "gfx1036", "gfx1100", "gfx1151", "gfx1201", NULL};
 
-static void note_unknown(const Emission *emission, const char *chip, const char *consequence)
-{
-    Buf note = {0};
-
-    buf_printf(&note, "IREE 3.14 has no target for %s%s", chip, consequence);
-    strings_add_new(emission->notes, buf_text(&note));
-    buf_free(&note);
-}
+#define IREE "IREE 3.14"
 
 /* IREE writes PTX, which runs on every later chip, so an older target is a safe one. */
 static void write_cuda(const Emission *emission, const ChipName *chip)
@@ -35,9 +30,22 @@ static void write_cuda(const Emission *emission, const ChipName *chip)
             chosen = cuda_chips[i];
     }
     if (chosen != sm || sm < cuda_chips[0])
-        note_unknown(emission, chip->name,
-                     chosen != sm ? ", so this names an older chip whose PTX runs on it" : "");
+        emit_note_unknown(emission, IREE, chip->name,
+                          chosen != sm ? ", so this names an older chip whose PTX runs on it" : "");
     buf_printf(emission->out, "--iree-hal-target-device=cuda --iree-cuda-target=sm_%u", chosen);
+}
+
+/* A chip's name makes IREE assume all of this, which an old driver may lack. */
+static bool has_what_iree_assumes(const Record *target, const Chip *chip)
+{
+    static const Key assumed[] = {KEY_SUPPORTS_FLOAT16, KEY_SUPPORTS_FLOAT64, KEY_SUPPORTS_INT8,
+                                  KEY_SUPPORTS_INT16, KEY_SUPPORTS_INT64};
+    bool has = version_compare(record_text_or(target, KEY_MAX_SPIRV_VERSION, "0"), "1.6") >= 0;
+
+    for (size_t i = 0; i < COUNT_OF(assumed); i++)
+        has &= record_flag(target, assumed[i]);
+    return has && (!chip || !*chip->matrix_types ||
+                   vulkan_feature(target, "cooperativeMatrix") == ANSWER_YES);
 }
 
 /* Vulkan does not name the chip, but CUDA or HIP may for the same GPU. */
@@ -45,12 +53,14 @@ static const char *vulkan_target(const Emission *emission)
 {
     const Record *other = NULL;
 
-    if (record_is(emission->target, KEY_DRIVER_ID, "mesa_llvmpipe"))
+    if (record_is(emission->target, KEY_DRIVER_ID, "mesa_llvmpipe") &&
+        has_what_iree_assumes(emission->target, NULL))
         return "llvmpipe";
     for (size_t i = 0; (other = inventory_any_target(emission->inventory, i)) != NULL; i++) {
         const int found = text_find(vulkan_chips, record_text(other, KEY_ARCH));
 
-        if (found >= 0 && target_same_gpu(other, emission->target))
+        if (found >= 0 && target_same_gpu(other, emission->target) &&
+            has_what_iree_assumes(emission->target, chip_find(vulkan_chips[found])))
             return vulkan_chips[found];
     }
     return "vp_android_baseline_2022";
@@ -74,7 +84,7 @@ bool emit_iree(const Emission *emission)
         return true;
     }
     if (text_find(rocm_chips, chip.name) < 0)
-        note_unknown(emission, chip.name, "; its Vulkan backend may serve");
+        emit_note_unknown(emission, IREE, chip.name, "; its Vulkan backend may serve");
     buf_printf(emission->out, "--iree-hal-target-device=hip --iree-rocm-target=%s", chip.name);
     if (chip.llvm[0])
         buf_printf(emission->out, " --iree-rocm-target-features=%s", chip.llvm);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/version.h"
-#include "model/arch.h"
 #include "model/spirv.h"
 #include "model/target.h"
 
@@ -64,10 +63,9 @@ static void write_capabilities(Buf *out, const Record *target)
         strings_add(&extensions, "SPV_KHR_storage_buffer_storage_class");
     for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
         const char *name = capabilities[i][0];
-        const SpirvRule *rule = spirv_named(name);
+        const char *enablers = capabilities[i][2] ? capabilities[i][2] : spirv_enablers(name);
 
-        if (!rule || spirv_enabled(target, capabilities[i][2] ? capabilities[i][2]
-                                                              : rule->enablers) != ANSWER_YES)
+        if (spirv_enabled(target, enablers) != ANSWER_YES)
             continue;
         /* MLIR knows this one only by its older name. */
         strings_add(&names, text_equal(name, "UniformAndStorageBuffer16BitAccess")
@@ -163,7 +161,7 @@ static bool write_spirv(const Emission *emission)
     return ok;
 }
 
-/* The flag picks the device libraries; only the feature makes an RDNA chip use 64 lanes. */
+/* The flag picks the device libraries; only the feature changes the code. */
 static bool write_rocdl(const Emission *emission, const ChipName *chip)
 {
     const bool wave32 = record_number(emission->target, KEY_THREAD_WARP_SIZE) == 32;
@@ -172,10 +170,7 @@ static bool write_rocdl(const Emission *emission, const ChipName *chip)
     if (!emit_require(emission, KEY_THREAD_WARP_SIZE))
         return false;
     buf_add(&features, chip->llvm);
-    if (!wave32 && chip_has(chip_find(chip->name), CHIP_WAVE32)) {
-        buf_separate(&features, ",");
-        buf_add(&features, "+wavefrontsize64");
-    }
+    emit_wave_feature(emission, &features);
     buf_printf(emission->out, "#rocdl.target<chip = \"%s\"", chip->name);
     if (features.length > 0)
         buf_printf(emission->out, ", features = \"%s\"", buf_text(&features));
@@ -194,6 +189,9 @@ bool emit_mlir(const Emission *emission)
         return false;
     if (target_api(emission->target) == API_HIP)
         return write_rocdl(emission, &chip);
+
+    if (text_starts(chip.name, "sm_88") || text_starts(chip.name, "sm_110"))
+        emit_note_unknown(emission, "MLIR 21", chip.name, "");
 
     /* No PTX version: LLVM raises it to the least that the chip needs. */
     buf_printf(emission->out, "#nvvm.target<chip = \"%s\">", chip.name);

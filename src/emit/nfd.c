@@ -46,12 +46,13 @@ static void write_label_value(Buf *out, const char *text)
         buf_truncate(out, out->length - 1);
 }
 
+/* 0 for a target that --common has folded from any number. */
 static size_t count_gpus(const Records *targets, Api api)
 {
     size_t count = 0;
 
     for (size_t i = 0; i < targets->count; i++) {
-        bool is_new = target_api(targets->items[i]) == api;
+        bool is_new = target_api(targets->items[i]) == api && !target_is_folded(targets->items[i]);
 
         for (size_t j = 0; is_new && j < i; j++)
             is_new = target_api(targets->items[j]) != api ||
@@ -66,7 +67,8 @@ static void write_backend(Buf *out, const Record *common, size_t count)
     const char *name = api_names[target_api(common)];
     Buf value = {0};
 
-    buf_printf(out, PREFIX "%s.count=%zu\n", name, count);
+    if (count > 0)
+        buf_printf(out, PREFIX "%s.count=%zu\n", name, count);
     if (record_has(common, KEY_TOTAL_MEMORY))
         buf_printf(out, PREFIX "%s.total_memory_mib=%" PRIu64 "\n", name,
                    record_number(common, KEY_TOTAL_MEMORY) >> 20);

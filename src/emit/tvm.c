@@ -23,10 +23,14 @@ static bool option_value(const Emission *emission, const ChipName *chip, const T
     const bool names_chip = option->form == TVM_SM || option->form == TVM_GFX ||
                             (option->form == TVM_MATTR && target_api(emission->target) == API_HIP);
 
-    if (!names_chip || emission->variant == VARIANT_UNSTATED)
+    if (!names_chip)
         return tvm_export(emission->target, option, value);
-    buf_truncate(value, 0);
-    buf_add(value, option->form == TVM_MATTR ? chip->llvm : chip->name);
+    if (emission->variant != VARIANT_UNSTATED || !tvm_export(emission->target, option, value)) {
+        buf_truncate(value, 0);
+        buf_add(value, option->form == TVM_MATTR ? chip->llvm : chip->name);
+    }
+    if (option->form == TVM_MATTR)
+        emit_wave_feature(emission, value);
     return value->length > 0;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "model/arch.h"
 
 /* Reads 90, or 9.0 if `dotted`, and its suffix. */
 static bool take_chip(const char **text, bool *dotted, uint32_t *sm, char *suffix)
@@ -21,6 +22,9 @@ static bool take_chip(const char **text, bool *dotted, uint32_t *sm, char *suffi
     *suffix = '\0';
     if (**text == 'a' || **text == 'f')
         *suffix = *(*text)++;
+    if (*suffix && chip_by_sm(*sm) &&
+        !chip_has(chip_by_sm(*sm), *suffix == 'a' ? CHIP_SPECIFIC : CHIP_FAMILY))
+        return false;
     return *sm >= 20 && *sm <= 999;
 }
 

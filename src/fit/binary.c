@@ -10,10 +10,11 @@ enum {
     MEMBER_HEADER_SIZE = 60
 };
 
-static bool search_data(Contents *contents, Span bytes, Error *error)
+/* A file that nvcc built is not searched for AMD's code: a vendor library has gigabytes of data. */
+static bool search_data(Contents *contents, Span bytes, bool from_nvcc, Error *error)
 {
     return read_fatbins(contents, bytes, SEARCH_DATA, error) &&
-           read_bundles(contents, bytes, SEARCH_DATA, error);
+           (from_nvcc || read_bundles(contents, bytes, SEARCH_DATA, error));
 }
 
 static bool read_section(Contents *contents, const Elf *elf, const ElfSection *section,
@@ -40,7 +41,7 @@ static bool read_section(Contents *contents, const Elf *elf, const ElfSection *s
     if (text_starts(name, BUNDLE_MAGIC))
         return true;
     return section->executable || text_starts(name, ".debug") || text_starts(name, ".rela") ||
-           search_data(contents, section->bytes, error);
+           search_data(contents, section->bytes, has_loadable, error);
 }
 
 static bool read_host_elf(Contents *contents, const Elf *elf, Error *error)
@@ -50,7 +51,7 @@ static bool read_host_elf(Contents *contents, const Elf *elf, Error *error)
     const bool has_relocatable = elf_find(elf, "__nv_relfatbin", &section);
 
     if (elf->section_count == 0)
-        return search_data(contents, elf->file, error);
+        return search_data(contents, elf->file, false, error);
     for (size_t i = 0; i < elf->section_count; i++) {
         elf_section(elf, i, &section);
         if (!read_section(contents, elf, &section, has_loadable, has_relocatable, error))
@@ -73,6 +74,10 @@ static bool read_object(Contents *contents, Span file, Error *error)
 {
     Elf elf;
 
+    if (is_spirv(file))
+        return read_spirv(contents, file, error);
+    if (is_ptx(file))
+        return read_ptx(contents, file, error);
     if (span_starts(file, FATBIN_MAGIC))
         return read_fatbins(contents, file, SEARCH_STRICT, error);
     if (span_starts(file, BUNDLE_MAGIC) || span_starts(file, COMPRESSED_BUNDLE_MAGIC))
@@ -114,9 +119,5 @@ bool read_binary(Contents *contents, Span file, Error *error)
     if (span_starts(file, "!<thin>\n"))
         return contents_add_opaque(contents, API_COMPUTE, "a thin archive only names its members",
                                    error);
-    if (is_spirv(file))
-        return read_spirv(contents, file, error);
-    if (is_ptx(file))
-        return read_ptx(contents, file, error);
     return read_object(contents, file, error);
 }

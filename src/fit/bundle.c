@@ -17,6 +17,7 @@ enum {
     ABI_V6 = 4
 };
 
+#define ZSTD_MAGIC 0xfd2fb528U
 #define UNPACKED_PER_FILE (UINT64_C(1) << 30)
 
 static void note_object_version(Code *code, Span object)
@@ -128,10 +129,25 @@ static bool read_compressed(Contents *contents, Span bundle, uint64_t *end, Erro
     return ok;
 }
 
-static Span next_bundle(Span rest, Search search)
+/* Four letters can be chance. A zstd frame after a whole header is not. */
+static bool is_compressed_bundle(Span bytes)
 {
-    if (search == SEARCH_DATA)
-        return span_find(rest, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC));
+    const size_t field = span_u16(bytes, 4) == 3 ? 8 : 4;
+
+    return span_u32(bytes, 16 + 2 * field) == ZSTD_MAGIC &&
+           span_number(bytes, 8, field) <= bytes.size;
+}
+
+static Span next_bundle(Span rest, Search search, bool compressed)
+{
+    while (search == SEARCH_DATA) {
+        const char *magic = compressed ? COMPRESSED_BUNDLE_MAGIC : BUNDLE_MAGIC;
+
+        rest = span_find(rest, magic, strlen(magic));
+        if (!compressed || rest.size == 0 || is_compressed_bundle(rest))
+            return rest;
+        rest = span_from(rest, 1);
+    }
 
     /* Only padding lies between the bundles of a section. */
     while (rest.size > 0 && !span_starts(rest, BUNDLE_MAGIC) &&
@@ -140,9 +156,10 @@ static Span next_bundle(Span rest, Search search)
     return rest;
 }
 
-bool read_bundles(Contents *contents, Span bytes, Search search, Error *error)
+/* In data, one pass finds one of the two kinds. */
+static bool read_pass(Contents *contents, Span bytes, Search search, bool compressed, Error *error)
 {
-    for (Span rest = next_bundle(bytes, search); rest.size > 0;) {
+    for (Span rest = next_bundle(bytes, search, compressed); rest.size > 0;) {
         uint64_t end = bundle_end(rest, rest.size);
 
         if (span_starts(rest, COMPRESSED_BUNDLE_MAGIC)) {
@@ -155,9 +172,15 @@ bool read_bundles(Contents *contents, Span bytes, Search search, Error *error)
             return FAIL(error, "the offload bundle at byte %zu is cut short or damaged",
                         bytes.size - rest.size);
         }
-        rest = next_bundle(span_from(rest, end ? end : 1), search);
+        rest = next_bundle(span_from(rest, end ? end : 1), search, compressed);
     }
     return true;
+}
+
+bool read_bundles(Contents *contents, Span bytes, Search search, Error *error)
+{
+    return read_pass(contents, bytes, search, false, error) &&
+           (search != SEARCH_DATA || read_pass(contents, bytes, search, true, error));
 }
 
 /* From version 4, two bits say unsupported, any, off or on. Version 3 has one bit, for on. */

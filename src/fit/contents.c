@@ -15,7 +15,7 @@ bool contents_add(Contents *contents, const Code *code, Error *error)
 {
     const size_t known = contents->code_keys.count;
     Part *part = &contents->open_part;
-    char key[160];
+    char key[200];
 
     snprintf(key, sizeof key, "%s %s %u.%u %d%d%d%d", code->name, code->ptx_version,
              code->need.major, code->need.minor, code->kind, code->need.unsure, code->unified,
@@ -68,7 +68,7 @@ bool contents_add_opaque(Contents *contents, ApiSet apis, const char *why, Error
 {
     Code code = {.kind = CODE_OPAQUE, .apis = apis};
 
-    snprintf(code.name, sizeof code.name, "%s", why);
+    snprintf(code.name, sizeof code.name, "%.127s", why);
     const bool ok = contents_add(contents, &code, error);
     contents_end_part(contents);
     return ok;

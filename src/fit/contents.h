@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     CodeKind kind;
     ApiSet apis;
-    char name[80]; /* sm_90a, compute_90, gfx90a:xnack+ */
+    char name[128]; /* sm_90a, compute_90, gfx90a:xnack+ */
     uint32_t sm;
     char suffix;
     char ptx_version[16]; /* or "" */
@@ -54,7 +54,8 @@ typedef struct {
     Shader *shader; /* what all its SPIR-V modules need, or NULL */
     ApiSet apis;
     uint64_t unpacked;  /* bytes decompressed so far */
-    uint64_t inspected; /* bytes of NVIDIA code looked into so far */
+    uint64_t inspected; /* bytes of NVIDIA code decompressed so far */
+    uint32_t toolkit;   /* the CUDA major release of the last cubin that showed one */
 } Contents;
 
 /* Adds to the open part, which contents_end_part() closes. */

@@ -25,7 +25,7 @@ static const char *word_after(Span bytes, const char *label, char *word, size_t 
     return word;
 }
 
-void inspect_cubin(const Elf *elf, Code *code)
+uint32_t inspect_cubin(const Elf *elf, Code *code)
 {
     ElfSection section;
     char release[16];
@@ -35,6 +35,7 @@ void inspect_cubin(const Elf *elf, Code *code)
         major = version_part(word_after(section.bytes, "release ", release, sizeof release), 0);
     code_needs(code, (Need){major, 0, "its toolkit", false});
     code->unified = elf_find(elf, ".nv.uft.entry", &section);
+    return major;
 }
 
 /* The new ABI has the same flags for 100, 100a and 100f; ptxas's options tell them apart. */
@@ -97,7 +98,16 @@ bool is_ptx(Span text)
 
 void inspect_ptx(Span text, Code *code)
 {
-    code->unified = span_mentions(text, ".unified(") || span_mentions(text, ".unified (");
+    code->unified = span_mentions(text, ".unified");
+}
+
+static bool braces_close(Span text)
+{
+    int64_t depth = 0;
+
+    for (text = skip_comments(text); text.size > 0; text = skip_comments(span_from(text, 1)))
+        depth += (text.data[0] == '{') - (text.data[0] == '}');
+    return depth <= 0;
 }
 
 bool read_ptx(Contents *contents, Span text, Error *error)
@@ -114,10 +124,15 @@ bool read_ptx(Contents *contents, Span text, Error *error)
     /* .target is the next directive; one in a comment does not count. */
     const Span next =
         skip_comments(span_from(span_find(start, version, strlen(version)), strlen(version)));
-    const char *digits = text_after(word_after(next, ".target", target, sizeof target), "sm_");
+    word_after(next, ".target", target, sizeof target);
+
+    const char *digits = text_after(target, text_starts(target, "compute_") ? "compute_" : "sm_");
     if (!span_starts(next, ".target") || !digits || !number_take(&digits, 10, &sm) ||
         (*digits && !text_equal(digits, "a") && !text_equal(digits, "f")))
         return FAIL(error, "the PTX has no valid .target after its .version");
+
+    if (!braces_close(text))
+        return FAIL(error, "the PTX ends inside a function: it is cut short");
 
     Code code = code_nvidia(CODE_PTX, sm, *digits);
     snprintf(code.ptx_version, sizeof code.ptx_version, "%s", version);

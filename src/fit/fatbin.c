@@ -21,6 +21,7 @@ enum {
     FLAG_FAMILY = 0x200000,
     /* Headers say all but two things, and unpacking a vendor library for those takes seconds. */
     INSPECTION_BUDGET = 8 << 20,
+    LARGEST_INSPECTED = 12 << 20,
     FIRST_UNIFIED_SM = 90
 };
 
@@ -63,18 +64,18 @@ static Span plain_bytes(Contents *contents, const Entry *entry, Buf *scratch)
 {
     const Span none = {0};
 
-    if (entry->plain_size > INSPECTION_BUDGET - contents->inspected)
+    if (!(entry->flags & (FLAG_ZSTD | FLAG_LZ4)))
+        return entry->payload;
+    if (contents->inspected >= INSPECTION_BUDGET || entry->plain_size > LARGEST_INSPECTED)
         return none;
     contents->inspected += entry->plain_size;
     if (entry->flags & FLAG_ZSTD)
         return unpack_zstd(entry->payload, entry->plain_size, scratch) ? span_of_buf(scratch)
                                                                        : none;
-    if (entry->flags & FLAG_LZ4)
-        return unpack_lz4(entry->payload, entry->plain_size, scratch) ? span_of_buf(scratch) : none;
-    return entry->payload;
+    return unpack_lz4(entry->payload, entry->plain_size, scratch) ? span_of_buf(scratch) : none;
 }
 
-/* nvcc's device link adds cubins that hold no function. They run nothing, so they need not fit. */
+/* nvcc's device link adds cubins that hold no function or variable, and so need not fit. */
 static bool is_link_stub(Contents *contents, Span entries, Buf *scratch)
 {
     Entry entry;
@@ -85,13 +86,13 @@ static bool is_link_stub(Contents *contents, Span entries, Buf *scratch)
     while (take_entry(&entries, &entry)) {
         if (entry.kind != KIND_CUBIN ||
             !elf_open(plain_bytes(contents, &entry, scratch), &elf, &ignored) ||
-            elf_find(&elf, ".text.", &section))
+            elf_find(&elf, ".text.", &section) || elf_find(&elf, ".nv.global", &section))
             return false;
     }
     return true;
 }
 
-/* The PTX beside a cubin comes from the same toolkit. */
+/* What any entry's header shows of the toolkit holds for the whole container. */
 static uint32_t toolkit_major(Span entries)
 {
     uint32_t newest = 0;
@@ -102,6 +103,9 @@ static uint32_t toolkit_major(Span entries)
 
         snprintf(ptx, sizeof ptx, "%u.%u", entry.major, entry.minor);
         const char *cuda = entry.kind == KIND_PTX ? cuda_of_ptx(ptx) : NULL;
+        /* Before CUDA 13, only Blackwell's cubins had format 8. */
+        if (entry.kind == KIND_CUBIN && entry.minor >= 8 && entry.sm < 100)
+            cuda = "13";
         if (cuda && version_part(cuda, 0) > newest)
             newest = version_part(cuda, 0);
     }
@@ -127,12 +131,16 @@ static Code describe_entry(Contents *contents, const Entry *entry, uint32_t tool
         snprintf(code.ptx_version, sizeof code.ptx_version, "%u.%u", entry->major, entry->minor);
         inspect_ptx(plain, &code);
     } else if (kind == CODE_CUBIN) {
-        /* Before CUDA 13, only Blackwell's cubins had format 8. */
-        if (entry->minor >= 8 && entry->sm < 100 && toolkit < 13)
-            toolkit = 13;
-        code_needs(&code, (Need){toolkit, 0, "its toolkit", false});
         if (elf_open(plain, &elf, &ignored))
-            inspect_cubin(&elf, &code);
+            toolkit = inspect_cubin(&elf, &code);
+        if (toolkit)
+            contents->toolkit = toolkit;
+
+        /* Blackwell's format is the same in CUDA 12 and 13, so the rest of the file must tell. */
+        if (!toolkit && entry->minor >= 8)
+            code_needs(&code, (Need){contents->toolkit ? contents->toolkit : 13, 0, "its toolkit",
+                                     !contents->toolkit});
+        code_needs(&code, (Need){toolkit, 0, "its toolkit", false});
     }
     return code;
 }
@@ -177,11 +185,15 @@ bool read_fatbins(Contents *contents, Span bytes, Search search, Error *error)
     Span rest = bytes;
 
     for (bool first = true;; first = false) {
-        rest = span_find(rest, CONTAINER_START, sizeof CONTAINER_START - 1);
-        if (rest.size == 0 && first && search != SEARCH_DATA && span_starts(bytes, FATBIN_MAGIC))
-            return FAIL(error, "the fat binary is cut short, or of an unknown version");
+        rest = span_find(rest, CONTAINER_START,
+                         search == SEARCH_DATA ? sizeof CONTAINER_START - 1 : strlen(FATBIN_MAGIC));
         if (rest.size == 0)
             return true;
+        if (rest.size < CONTAINER_HEADER_SIZE
+                ? search != SEARCH_DATA
+                : memcmp(rest.data, CONTAINER_START, sizeof CONTAINER_START - 1) != 0)
+            return FAIL(error, "the fat binary at byte %zu is cut short, or of an unknown version",
+                        bytes.size - rest.size);
 
         /* A real container's entries end exactly at its size. */
         const uint64_t size = span_u64(rest, 8);

@@ -46,6 +46,7 @@ Fit judge_release(const Code *code, Fit fit, Key version_key, const char *api_ti
                    : rule(ruling, fit, "%s needs %s %s for %s; the target names no release",
                           code->name, api_title, wanted, need->cause);
     }
+    ruling->release_too_old = !need->unsure;
     buf_printf(&ruling->fix, "upgrade to %s %s, or build with the toolkit of %s %s", api_title,
                wanted, api_title, have);
     return rule(ruling, need->unsure ? FIT_UNKNOWN : FIT_NO,
@@ -143,6 +144,13 @@ static void judge_parts(const Contents *contents, const Outcome *outcomes, Api a
         }
     }
     judgement->fit = combine(counts);
+
+    /* "Partly" is for code that leaves chips out. A library too new for the driver does not start.
+     */
+    for (size_t i = 0; judgement->fit == FIT_PARTLY && i < contents->code_keys.count; i++) {
+        if (outcomes[i].ruling.release_too_old)
+            judgement->fit = FIT_NO;
+    }
     judgement->parts_running = counts[FIT_YES] + counts[FIT_JIT];
 
     /* What runs needs no explaining beside what does not. */

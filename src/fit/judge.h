@@ -38,6 +38,7 @@ typedef struct {
     const Record *target;
     Buf reason;
     Buf fix;
+    bool release_too_old; /* the code suits the chip, but not this CUDA or HIP */
 } Ruling;
 
 Fit judge_nvidia(const Code *code, Ruling *ruling);

@@ -23,8 +23,8 @@ bool read_cubin(Contents *contents, const Elf *elf, Error *error);
 bool is_ptx(Span text);
 bool read_ptx(Contents *contents, Span text, Error *error);
 
-/* What a cubin's sections, or PTX text, add to a code. */
-void inspect_cubin(const Elf *elf, Code *code);
+/* What a cubin's sections, or PTX text, add to a code. A cubin gives its CUDA major, or 0. */
+uint32_t inspect_cubin(const Elf *elf, Code *code);
 void inspect_ptx(Span text, Code *code);
 
 bool read_bundles(Contents *contents, Span bytes, Search search, Error *error);

@@ -4,20 +4,10 @@
 #include "base/version.h"
 #include "model/arch.h"
 
-#include <stdio.h>
-
 /* Thor was sm_101 until CUDA 13. */
 static uint32_t current_number(uint32_t sm)
 {
     return sm == 101 ? 110 : sm;
-}
-
-static const Chip *chip_of(uint32_t sm)
-{
-    char name[16];
-
-    snprintf(name, sizeof name, "sm_%u", sm);
-    return chip_find(name);
 }
 
 static bool is_switched_on(const Ruling *ruling, const char *variable)
@@ -38,14 +28,14 @@ static Fit judge_same_major(const Code *code, uint32_t built, uint32_t device, R
         return rule(ruling, FIT_NO, "%s runs only on compute capability %u.%u and later %u.x",
                     code->name, built / 10, built % 10, built / 10);
     }
-    if (!chip_of(device) || !chip_of(built) || device == 88 || built == 88)
+    if (!chip_by_sm(device) || !chip_by_sm(built) || device == 88 || built == 88)
         return rule(ruling, FIT_UNKNOWN, "it is not known whether sm_%u takes %s", device,
                     code->name);
-    if (chip_has(chip_of(built), CHIP_INTEGRATED))
+    if (chip_has(chip_by_sm(built), CHIP_INTEGRATED))
         return rule(ruling, FIT_NO, "%s is for one Tegra chip alone", code->name);
     if (device == 87 && cuda && version_compare(cuda, "13.2") >= 0)
         return rule(ruling, FIT_UNKNOWN, "from CUDA 13.2, sm_87 may take %s", code->name);
-    if (chip_has(chip_of(device), CHIP_INTEGRATED))
+    if (chip_has(chip_by_sm(device), CHIP_INTEGRATED))
         return rule(ruling, FIT_NO, "a Tegra takes no desktop cubin, such as %s", code->name);
     return FIT_YES;
 }
@@ -65,12 +55,30 @@ static Fit judge_chip(const Code *code, uint32_t device, Ruling *ruling)
     return FIT_YES;
 }
 
+/* Families came with PTX 8.8. NULL for a chip that we do not know. */
+static const char *least_ptx(const Code *code)
+{
+    const Chip *chip = chip_by_sm(code->sm);
+
+    if (!chip)
+        return NULL;
+    return code->suffix == 'f' && version_compare(chip->least_ptx, "8.8") < 0 ? "8.8"
+                                                                              : chip->least_ptx;
+}
+
 static Fit judge_ptx_version(const Code *code, Ruling *ruling)
 {
     const char *ceiling = record_text(ruling->target, KEY_MAX_PTX_VERSION);
     const char *cuda = record_text(ruling->target, KEY_CUDA_VERSION);
     const char *first = cuda_of_ptx(code->ptx_version);
+    const char *least = least_ptx(code);
 
+    if (code->ptx_version[0] && least && version_compare(code->ptx_version, least) < 0)
+        return rule(ruling, FIT_NO, "%s needs PTX %s or later, and says it is PTX %s", code->name,
+                    least, code->ptx_version);
+    if (!code->ptx_version[0] && least && ceiling && version_compare(ceiling, least) < 0)
+        return rule(ruling, FIT_NO, "%s is at least PTX %s, and the driver compiles PTX up to %s",
+                    code->name, least, ceiling);
     if (!code->ptx_version[0])
         return rule(ruling, FIT_JIT, "%s compiles if the toolkit is no newer than the driver",
                     code->name);

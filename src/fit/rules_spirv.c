@@ -47,12 +47,12 @@ static void judge_capability(const Shader *shader, const char *name, const Recor
     /* Addresses, Linkage and Kernel belong to OpenCL. */
     static const char *const numbers[] = {"4", "5", "6", NULL};
     static const char *const names[] = {"Addresses", "Linkage", "Kernel"};
-    const SpirvRule *found = spirv_named(name);
+    const char *enablers = spirv_enablers(name);
     const int opencl = text_find(numbers, name);
-    Answer answer = found ? spirv_enabled(target, found->enablers) : ANSWER_UNKNOWN;
+    Answer answer = spirv_enabled(target, enablers);
 
     /* The record has the subgroup operations of compute shaders only. */
-    if (found && found->enablers[0] == '+' && shader->other_stages)
+    if (text_starts(enablers, "+") && shader->other_stages)
         answer = answer_and(answer, ANSWER_UNKNOWN);
     require(judgement, opencl < 0 ? answer : ANSWER_NO, "the capability",
             opencl < 0 ? name : names[opencl]);
@@ -64,9 +64,7 @@ static void judge_taichi(const char *name, const Record *target, Judgement *judg
 
     while (capability->name && !text_equal(capability->name, name))
         capability++;
-    require(judgement,
-            capability->name ? spirv_enabled(target, capability->enablers) : ANSWER_UNKNOWN,
-            "Taichi's", name);
+    require(judgement, spirv_enabled(target, capability->enablers), "Taichi's", name);
 }
 
 static void judge_matrix(const char *pattern, const Record *target, Judgement *judgement)
@@ -81,7 +79,7 @@ static void judge_matrix(const char *pattern, const Record *target, Judgement *j
                 "that is chosen at run time or is of a rare type");
         return;
     }
-    for (size_t i = 0; i < shapes.count; i++)
+    for (size_t i = 0; shapes.items && i < shapes.count; i++)
         answer = answer_or(answer, answer_of(fnmatch(pattern, shapes.items[i].text, 0) == 0));
     require(judgement, answer, "the matrix shape", pattern);
 }
@@ -91,7 +89,7 @@ static void judge_limit(Demand demand, const Record *target, Key key, size_t sid
                         uint64_t guaranteed, Judgement *judgement)
 {
     const Value value = record_value(target, key);
-    const uint64_t limit = side < value.count ? value.items[side].number : guaranteed;
+    const uint64_t limit = value.items ? value.items[side].number : guaranteed;
     const bool certain = value.items && demand.least > limit;
 
     if (demand.most <= limit)
@@ -100,17 +98,16 @@ static void judge_limit(Demand demand, const Record *target, Key key, size_t sid
     if (!value.items) {
         strings_addf(&judgement->reasons, "%s is not known", attrs[key].name);
     } else if (certain) {
-        strings_addf(&judgement->reasons, "its workgroup needs %" PRIu64 ", and %s%s is %" PRIu64,
+        strings_addf(&judgement->reasons, "it needs %" PRIu64 ", and %s%s is %" PRIu64,
                      demand.least, attrs[key].name,
                      value.count > 1 ? (const char *[]){" x", " y", " z"}[side] : "", limit);
     } else {
         strings_addf(&judgement->reasons,
-                     "its workgroup may exceed %s, %" PRIu64
-                     ", depending on padding and specialization",
+                     "it may exceed %s, %" PRIu64 ", depending on padding and specialization",
                      attrs[key].name, limit);
     }
     if (certain && judgement->fix.length == 0)
-        buf_add(&judgement->fix, "build with a smaller workgroup");
+        buf_printf(&judgement->fix, "build it to stay within %s", attrs[key].name);
 }
 
 void judge_shader(const Shader *shader, const Record *target, Judgement *judgement)
@@ -124,10 +121,9 @@ void judge_shader(const Shader *shader, const Record *target, Judgement *judgeme
         judge_capability(shader, shader->capabilities.items[i], target, judgement);
     for (size_t i = 0; i < shader->extensions.count; i++) {
         const char *name = shader->extensions.items[i];
-        const SpirvRule *found = text_starts(name, "SPV_") ? spirv_named(name) : NULL;
+        const char *enablers = text_starts(name, "SPV_") ? spirv_enablers(name) : NULL;
 
-        require(judgement, found ? spirv_enabled(target, found->enablers) : ANSWER_UNKNOWN,
-                "the extension", name);
+        require(judgement, spirv_enabled(target, enablers), "the extension", name);
     }
     for (size_t i = 0; i < shader->features.count; i++)
         require(judgement, vulkan_feature(target, shader->features.items[i]), "the feature",
@@ -140,6 +136,11 @@ void judge_shader(const Shader *shader, const Record *target, Judgement *judgeme
     judge_limit(shader->invocations, target, KEY_MAX_THREADS_PER_BLOCK, 0, 128, judgement);
     judge_limit(shader->shared_memory, target, KEY_MAX_SHARED_MEMORY_PER_BLOCK, 0, 16384,
                 judgement);
+    judge_limit(shader->push_constants, target, KEY_MAX_PUSH_CONSTANTS_SIZE, 0, 128, judgement);
+    if (shader->module_count == 0) {
+        lower_fit(judgement, ANSWER_UNKNOWN);
+        strings_add(&judgement->reasons, "the module has no shader that could be read");
+    }
     judgement->parts++;
     judgement->parts_running += judgement->fit == FIT_YES;
 }

@@ -21,6 +21,7 @@ typedef struct {
     Demand workgroup_size[3];
     Demand invocations;
     Demand shared_memory;
+    Demand push_constants;
     bool other_stages; /* it has entry points that are not compute shaders */
 } Shader;
 

@@ -50,13 +50,12 @@ static void raise_to(Demand *demand, Demand other)
 static void declare(Module *module, Span instruction)
 {
     Shader *shader = module->shader;
-    const SpirvRule *rule =
-        opcode(instruction) == OP_CAPABILITY ? spirv_capability(word(instruction, 1)) : NULL;
     char text[128];
 
     if (opcode(instruction) == OP_CAPABILITY) {
+        const char *name = spirv_capability_name(word(instruction, 1));
         snprintf(text, sizeof text, "%u", word(instruction, 1));
-        strings_add_new(&shader->capabilities, rule ? rule->name : text);
+        strings_add_new(&shader->capabilities, name ? name : text);
     } else if (opcode(instruction) == OP_EXTENSION) {
         strings_add_new(&shader->extensions,
                         span_text(span_from(instruction, 4), text, sizeof text));
@@ -134,6 +133,9 @@ static void note_use(const Module *module, Span instruction)
         note_atomic(module, instruction);
     } else if (op == OP_TYPE_COOPERATIVE_MATRIX) {
         note_matrix(module, instruction);
+    } else if (op == OP_VARIABLE && word(instruction, 3) == STORAGE_PUSH_CONSTANT) {
+        raise_to(&module->shader->push_constants,
+                 definitions_find(&module->definitions, word(instruction, 1)).amount);
     } else if (op == OP_READ_CLOCK) {
         const bool device =
             definitions_find(&module->definitions, word(instruction, 3)).amount.most ==
@@ -179,7 +181,8 @@ static bool check_module(Span words, size_t *definitions, Error *error)
     while (words.size > 0) {
         const Span instruction = take_instruction(&words);
 
-        last = opcode(instruction);
+        if (opcode(instruction) != OP_LINE && opcode(instruction) != OP_NO_LINE)
+            last = opcode(instruction);
         if (instruction.size == 0)
             return FAIL(error, "the SPIR-V is cut short or damaged, %zu bytes before its end",
                         words.size);

@@ -20,7 +20,13 @@ Definitions definitions_new(size_t count)
 
 static Definition *slot_of(const Definitions *definitions, uint32_t id)
 {
-    size_t at = (uint32_t)(id * 2654435761U) % definitions->slot_count;
+    /* The table's address differs from run to run, so no file can make its ids collide. */
+    const uint64_t factor = (uintptr_t)definitions->slots * UINT64_C(0x9e3779b97f4a7c15) | 1;
+    uint64_t hash = id * factor;
+
+    hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
+
+    size_t at = (hash >> 32) % definitions->slot_count;
 
     while (definitions->slots[at].id && definitions->slots[at].id != id)
         at = (at + 1) % definitions->slot_count;
@@ -88,10 +94,10 @@ static Definition define_type(const Definitions *definitions, Span instruction)
             append_member(&type, definitions_find(definitions, word(instruction, i)));
         return repeated(type, (Demand){1, 1});
     case OP_TYPE_POINTER:
-        /* A pointer to workgroup memory has the size of what its variable holds. */
+        /* A pointer to memory that is limited has the size of what its variable holds. */
         type = definitions_find(definitions, third);
         type.storage = word(instruction, 2) < 16 ? (uint8_t)word(instruction, 2) : 0;
-        if (type.storage != STORAGE_WORKGROUP) {
+        if (type.storage != STORAGE_WORKGROUP && type.storage != STORAGE_PUSH_CONSTANT) {
             type.alignment = 8;
             type.amount = (Demand){8, 8};
         }

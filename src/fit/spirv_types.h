@@ -6,6 +6,7 @@
 #include "fit/shader.h"
 
 enum {
+    OP_LINE = 8,
     OP_EXTENSION = 10,
     OP_MEMORY_MODEL = 14,
     OP_ENTRY_POINT = 15,
@@ -30,6 +31,7 @@ enum {
     OP_ATOMIC_LOAD = 227,
     OP_ATOMIC_STORE = 228,
     OP_ATOMIC_XOR = 242,
+    OP_NO_LINE = 317,
     OP_EXECUTION_MODE_ID = 331,
     OP_TYPE_COOPERATIVE_MATRIX = 4456,
     OP_READ_CLOCK = 5056,
@@ -37,7 +39,8 @@ enum {
     OP_ATOMIC_FLOAT_MAX = 5615,
     OP_ATOMIC_FLOAT_ADD = 6035,
 
-    STORAGE_WORKGROUP = 4
+    STORAGE_WORKGROUP = 4,
+    STORAGE_PUSH_CONSTANT = 9
 };
 
 typedef struct {

@@ -24,7 +24,9 @@ static bool read_mapped(const char *path, Reader reader, Contents *contents, Err
 
     if (ok && !S_ISREG(status.st_mode))
         ok = FAIL(error, "not a regular file");
-    if (ok && status.st_size > 0) {
+    if (ok && status.st_size == 0) {
+        ok = reader(contents, (Span){(const uint8_t *)"", 0}, error);
+    } else if (ok) {
         const size_t size = (size_t)status.st_size;
         void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
 
@@ -35,7 +37,7 @@ static bool read_mapped(const char *path, Reader reader, Contents *contents, Err
     }
     if (descriptor >= 0)
         close(descriptor);
-    return ok || FAIL_AT(error, "%s", path);
+    return ok;
 }
 
 static Reader reader_for(const char *path)
@@ -58,8 +60,8 @@ static void keep(Subjects *subjects, const char *name, const Contents *contents)
 }
 
 /* Keeps the file only if it holds GPU code. */
-static bool add_found(Subjects *subjects, const char *name, const char *path, Reader reader,
-                      Error *error)
+static bool add_file(Subjects *subjects, const char *name, const char *path, Reader reader,
+                     Error *error)
 {
     Contents contents = {0};
     const bool ok = read_mapped(path, reader, &contents, error);
@@ -69,6 +71,16 @@ static bool add_found(Subjects *subjects, const char *name, const char *path, Re
     else
         contents_free(&contents);
     return ok;
+}
+
+/* One damaged file in a package is a "cannot tell" of its own, and hides no other verdict. */
+static void add_damaged(Subjects *subjects, const char *path, const Error *problem)
+{
+    Contents contents = {0};
+    Error ignored;
+
+    contents_add_opaque(&contents, API_COMPUTE | API_BIT(API_VULKAN), problem->text, &ignored);
+    keep(subjects, path, &contents);
 }
 
 /* A library is usually there under three names. A dangling link holds nothing. */
@@ -107,20 +119,25 @@ static bool add_folder(Subjects *subjects, const char *root, Error *error)
         if (!text_equal(text_base_name(paths.items[i]), "metadata.json") ||
             !is_new_file(&seen, paths.items[i]))
             continue;
-        ok = add_found(subjects, folder_of(&folder, paths.items[i]), paths.items[i],
-                       read_metadata_if_taichi, error);
+        ok = add_file(subjects, folder_of(&folder, paths.items[i]), paths.items[i],
+                      read_metadata_if_taichi, error) ||
+             FAIL_AT(error, "%s", paths.items[i]);
         if (subjects->names.count > first + modules.count)
             strings_add(&modules, buf_text(&folder));
     }
     for (size_t i = 0; ok && i < paths.count; i++) {
         const char *path = paths.items[i];
 
+        bool whole = true;
+
         if (text_ends(path, ".spv") && strings_has(&modules, folder_of(&folder, path)))
-            ok = read_mapped(
+            whole = read_mapped(
                 path, read_spirv,
                 &subjects->contents[first + strings_intern(&modules, buf_text(&folder))], error);
         else if (is_new_file(&seen, path))
-            ok = add_found(subjects, path, path, reader_for(path), error);
+            whole = add_file(subjects, path, path, reader_for(path), error);
+        if (!whole)
+            add_damaged(subjects, path, error);
     }
     strings_free(&paths);
     strings_free(&modules);
@@ -151,10 +168,12 @@ bool subjects_add(Subjects *subjects, const char *argument, Error *error)
 
     if (access(argument, F_OK) != 0 && (errno == ENOENT || errno == ENAMETOOLONG))
         return add_list(subjects, argument, error);
-    if (!(file_is_folder(argument)
-              ? add_folder(subjects, argument, error)
-              : add_found(subjects, argument, argument, reader_for(argument), error)))
-        return false;
+    if (file_is_folder(argument)) {
+        if (!add_folder(subjects, argument, error))
+            return false;
+    } else if (!add_file(subjects, argument, argument, reader_for(argument), error)) {
+        return FAIL_AT(error, "%s", argument);
+    }
     if (subjects->names.count == before)
         keep(subjects, argument, &nothing);
     return true;

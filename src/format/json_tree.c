@@ -18,6 +18,7 @@ typedef struct {
     size_t copied; /* the offset up to which the text is in `copy` */
     uint32_t *offsets;
     size_t count;
+    size_t room;
 } Scan;
 
 /* cJSON's allocator takes no context. */
@@ -38,6 +39,8 @@ static bool scan_string(Scan *scan, Error *error)
     const char *at = scan->text + scan->at + 1;
 
     for (; *at != '"'; at++) {
+        if ((unsigned char)*at > '\\')
+            continue;
         if ((unsigned char)*at < 0x20)
             return FAIL(error, "a string is not closed, or holds a raw control character");
         if (*at != '\\')
@@ -88,11 +91,11 @@ static const char *after_number(const char *text)
 /* The copy keeps every offset, so that cJSON's errors can be placed. */
 static void replace_token(Scan *scan, size_t length, const char *replacement)
 {
-    buf_append(&scan->copy, scan->text + scan->copied, scan->at - scan->copied);
-    buf_add(&scan->copy, replacement);
-    buf_repeat(&scan->copy, ' ', length - strlen(replacement));
     scan->at += length;
+    buf_append(&scan->copy, scan->text + scan->copied, scan->at - scan->copied);
     scan->copied = scan->at;
+    for (char *byte = scan->copy.data + scan->copy.length - length; *byte; byte++)
+        *byte = *(*replacement ? replacement++ : " ");
 }
 
 static bool scan_bare_token(Scan *scan, Error *error)
@@ -106,7 +109,8 @@ static bool scan_bare_token(Scan *scan, Error *error)
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(literals); i++) {
-        if (length == strlen(literals[i]) && strncasecmp(token, literals[i], length) == 0) {
+        if ((*token | 0x20) == *literals[i] && length == strlen(literals[i]) &&
+            strncasecmp(token, literals[i], length) == 0) {
             replace_token(scan, length, literals[i]);
             return true;
         }
@@ -121,7 +125,10 @@ static bool note_value(Scan *scan, Error *error)
 {
     if (scan->count > JSON_MAX_VALUES)
         return FAIL(error, "over the limit of %d values in one document", JSON_MAX_VALUES);
-    scan->offsets = mem_grow(scan->offsets, scan->count, sizeof *scan->offsets);
+    if (scan->count == scan->room) {
+        scan->room = 2 * scan->room + 1024;
+        scan->offsets = mem_resize(scan->offsets, scan->room, sizeof *scan->offsets);
+    }
     scan->offsets[scan->count++] = (uint32_t)scan->at;
     return true;
 }

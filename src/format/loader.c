@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "base/version.h"
 #include "model/arch.h"
 #include "model/derive.h"
 #include "model/join.h"
@@ -102,9 +103,13 @@ static void name_target(const Inventory *inventory, Record *target)
 static bool check_hand_written(Record *target, Error *error)
 {
     const char *arch = record_text(target, KEY_ARCH);
+    const char *capability = record_text(target, KEY_COMPUTE_CAPABILITY);
 
     if (arch && api_vendor(target_api(target)) && arch_api(arch) != target_api(target))
         return FAIL(error, "arch: %s is no chip of %s", arch, api_names[target_api(target)]);
+    if (arch_sm(arch) && capability &&
+        arch_sm(arch) != version_part(capability, 0) * 10 + version_part(capability, 1))
+        return FAIL(error, "arch: %s contradicts compute_capability %s", arch, capability);
     tvm_import_finish(target);
     derive_facts(target);
     return true;

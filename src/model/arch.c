@@ -133,6 +133,15 @@ const Chip *chip_find(const char *arch)
     return NULL;
 }
 
+const Chip *chip_by_sm(uint32_t sm)
+{
+    for (size_t i = 0; sm && i < COUNT_OF(chips); i++) {
+        if (arch_sm(chips[i].name) == sm)
+            return &chips[i];
+    }
+    return NULL;
+}
+
 const Chip *chip_by_machine(uint32_t machine)
 {
     for (size_t i = 0; machine && i < COUNT_OF(chips); i++) {

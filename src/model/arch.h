@@ -34,6 +34,7 @@ typedef struct {
 
 /* NULL for a chip that the table lacks. */
 const Chip *chip_find(const char *arch);
+const Chip *chip_by_sm(uint32_t sm);
 const Chip *chip_by_machine(uint32_t machine);
 
 static inline bool chip_has(const Chip *chip, uint32_t flag)

@@ -5,11 +5,17 @@
 #include "model/arch.h"
 #include "model/enums.h"
 #include "model/target.h"
+#include "model/vulkan.h"
 
 #include <stdio.h>
 
-/* Everything that derive_chip() can fill. */
-static const Key chip_keys[] = {KEY_CORES_PER_MULTIPROCESSOR,
+/* What the chip fixes: a few values from the driver, then all that derive_chip() can fill. */
+static const Key chip_keys[] = {KEY_SUPPORTS_CLUSTER_LAUNCH,
+                                KEY_SUPPORTS_TENSOR_MAPS,
+                                KEY_SUPPORTS_UNIFIED_FUNCTION_POINTERS,
+                                KEY_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                                KEY_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
+                                KEY_CORES_PER_MULTIPROCESSOR,
                                 KEY_SUPPORTS_FLOAT16,
                                 KEY_SUPPORTS_BFLOAT16,
                                 KEY_SUPPORTS_FLOAT8,
@@ -132,8 +138,30 @@ static void forget(Record *target, Key key)
     }
 }
 
+/* Consumers take an atomic on a type as permission to use the type. */
+static void follow_vulkan_change(Record *target, Key changed)
+{
+    static const Key atomics[][3] = {
+        {KEY_SUPPORTS_INT64, KEY_SUPPORTS_ATOMIC_INT64, KEY_SUPPORTS_ATOMIC_INT64},
+        {KEY_SUPPORTS_FLOAT16, KEY_SUPPORTS_ATOMIC_FLOAT16, KEY_SUPPORTS_ATOMIC_FLOAT16_MINMAX},
+        {KEY_SUPPORTS_FLOAT64, KEY_SUPPORTS_ATOMIC_FLOAT64, KEY_SUPPORTS_ATOMIC_FLOAT64_MINMAX}};
+
+    if (changed == KEY_VULKAN_API_VERSION) {
+        forget(target, KEY_MAX_SPIRV_VERSION);
+        derive_text(target, KEY_MAX_SPIRV_VERSION, vulkan_max_spirv_version(target));
+    }
+    for (size_t i = 0; i < COUNT_OF(atomics); i++) {
+        for (Key key = atomics[i][1];
+             changed == atomics[i][0] && !record_flag(target, changed) && key <= atomics[i][2];
+             key++)
+            forget(target, key);
+    }
+}
+
 void derive_after_change(Record *target, Key changed)
 {
+    if (target_api(target) == API_VULKAN)
+        follow_vulkan_change(target, changed);
     if (!api_vendor(target_api(target)))
         return;
     if (changed == KEY_CUDA_VERSION) {

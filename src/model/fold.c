@@ -1,5 +1,14 @@
 #include "model/fold.h"
 
+#include "base/text.h"
+
+#define FOLDED_ID ":common"
+
+bool target_is_folded(const Record *target)
+{
+    return text_ends(record_text_or(target, KEY_ID, ""), FOLDED_ID);
+}
+
 /* Both fold_ functions copy only when the result changes, so a fleet costs no memory. */
 static void fold_items(Record *common, Key key, Value other, int wanted_order)
 {
@@ -71,5 +80,5 @@ void fold_target(Inventory *common, const Record *target)
             record_unset(folded, key);
     }
     if (first)
-        record_set_textf(folded, KEY_ID, "%s:common", backend);
+        record_set_textf(folded, KEY_ID, "%s" FOLDED_ID, backend);
 }

@@ -6,5 +6,6 @@
 
 /* Folds the target into the inventory's one target of that backend, which it adds if need be. */
 void fold_target(Inventory *common, const Record *target);
+bool target_is_folded(const Record *target);
 
 #endif

@@ -4,29 +4,45 @@
 #include "base/version.h"
 #include "model/vulkan.h"
 
-#define CAPABILITY(number, name, enablers) {number, name, enablers},
-#define EXTENSION(name, enablers) {UINT32_MAX, name, enablers},
+#include <stdio.h>
+#include <string.h>
 
-static const SpirvRule rules[] = {
+#define CAPABILITY(number, name, enablers) #number "\0" name "\0" enablers "\0"
+#define EXTENSION(name, enablers) "-\0" name "\0" enablers "\0"
+
+/* Three fields for each rule. One string, as pointers to each would take twice the space. */
+static const char rules[] =
 #include "model/spirv_rules.def"
-};
+    ;
 
-const SpirvRule *spirv_capability(uint32_t number)
+static const char *next_field(const char *field)
 {
-    for (size_t i = 0; number != UINT32_MAX && i < COUNT_OF(rules); i++) {
-        if (rules[i].number == number)
-            return &rules[i];
+    return field + strlen(field) + 1;
+}
+
+/* The field after the one that equals the text, among the numbers or among the names. */
+static const char *field_after(const char *text, bool by_name)
+{
+    for (const char *rule = rules; *rule; rule = next_field(next_field(next_field(rule)))) {
+        const char *field = by_name ? next_field(rule) : rule;
+
+        if (text_equal(field, text))
+            return next_field(field);
     }
     return NULL;
 }
 
-const SpirvRule *spirv_named(const char *name)
+const char *spirv_capability_name(uint32_t number)
 {
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        if (text_equal(rules[i].name, name))
-            return &rules[i];
-    }
-    return NULL;
+    char text[16];
+
+    snprintf(text, sizeof text, "%u", number);
+    return field_after(text, false);
+}
+
+const char *spirv_enablers(const char *capability_or_extension)
+{
+    return field_after(capability_or_extension, true);
 }
 
 uint32_t spirv_pack_version(const char *version)
@@ -52,6 +68,8 @@ Answer spirv_enabled(const Record *target, const char *enablers)
     Answer answer = ANSWER_NO;
     Strings each = {0};
 
+    if (!enablers)
+        return ANSWER_UNKNOWN;
     strings_words(&each, enablers, " ");
     for (size_t i = 0; i < each.count; i++)
         answer = answer_or(answer, enabler_holds(target, each.items[i]));

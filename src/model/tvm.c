@@ -230,6 +230,24 @@ static bool given_number(const Record *target, const char *name, uint64_t *numbe
     return text && number_parse(text, number) == NUMBER_OK;
 }
 
+/* On Vulkan, TVM keeps the device's limit in max_num_threads, and a default in the other. */
+static void import_threads(Record *target)
+{
+    const bool both = record_has(target, KEY_MAX_THREADS_PER_BLOCK);
+    uint64_t threads = 0;
+    Buf other = {0};
+
+    if (!given_number(target, "max_num_threads", &threads) ||
+        (both && target_api(target) != API_VULKAN))
+        return;
+    value_format(&other, &attrs[KEY_MAX_THREADS_PER_BLOCK],
+                 record_value(target, KEY_MAX_THREADS_PER_BLOCK));
+    if (both)
+        remember(target, tvm_option_find(API_VULKAN, "max_threads_per_block"), buf_text(&other));
+    record_set_number(target, KEY_MAX_THREADS_PER_BLOCK, threads);
+    buf_free(&other);
+}
+
 static void import_amd_features(Record *target)
 {
     static const char *const spellings[][2] = {{"+sramecc", "sramecc+"},
@@ -238,6 +256,8 @@ static void import_amd_features(Record *target)
                                                {"-xnack", "xnack-"}};
     const char *mattr = record_assigned(target, KEY_TVM_OPTIONS, "mattr");
 
+    if (mattr && strstr(mattr, "+wavefrontsize64") && !record_has(target, KEY_THREAD_WARP_SIZE))
+        record_set_number(target, KEY_THREAD_WARP_SIZE, 64);
     for (size_t i = 0; mattr && i < COUNT_OF(spellings); i++) {
         if (strstr(mattr, spellings[i][0]))
             record_include(target, KEY_ARCH_FEATURES, spellings[i][1]);
@@ -253,9 +273,7 @@ void tvm_import_finish(Record *target)
         given_number(target, "max_block_size_y", &sides[1]) &&
         given_number(target, "max_block_size_z", &sides[2]))
         record_set_numbers(target, KEY_MAX_BLOCK_SIZE, sides, SHAPE_XYZ);
-    if (!record_has(target, KEY_MAX_THREADS_PER_BLOCK) &&
-        given_number(target, "max_num_threads", sides))
-        record_set_number(target, KEY_MAX_THREADS_PER_BLOCK, sides[0]);
+    import_threads(target);
     if (target_api(target) == API_HIP)
         import_amd_features(target);
 

@@ -191,13 +191,14 @@ static void decode_driver_version(Record *target)
     }
 }
 
-static const char *max_spirv_version(const Record *target)
+const char *vulkan_max_spirv_version(const Record *target)
 {
     if (vulkan_offers(target, 3, NULL) == ANSWER_YES)
         return "1.6";
     if (vulkan_offers(target, 2, NULL) == ANSWER_YES)
         return "1.5";
-    if (vulkan_extension(target, "VK_KHR_spirv_1_4") == ANSWER_YES)
+    if (answer_and(vulkan_offers(target, 1, NULL), vulkan_extension(target, "VK_KHR_spirv_1_4")) ==
+        ANSWER_YES)
         return "1.4";
     if (!record_has(target, KEY_VULKAN_API_VERSION))
         return NULL;
@@ -229,7 +230,7 @@ void vulkan_conclude(Record *target)
     const char *type = record_text(target, KEY_DEVICE_TYPE);
 
     decode_driver_version(target);
-    record_set_text(target, KEY_MAX_SPIRV_VERSION, max_spirv_version(target));
+    record_set_text(target, KEY_MAX_SPIRV_VERSION, vulkan_max_spirv_version(target));
     if (driver)
         record_set_number(target, KEY_LAYERED_DRIVER, text_find(layered, driver) >= 0);
     if (text_equal(type, "discrete") || text_equal(type, "integrated") || text_equal(type, "cpu"))

@@ -66,6 +66,7 @@ static void read_environment(Record *host)
 /* From the files, not getpwuid(): a directory service can hang. */
 static void read_user(Record *host, Folder *root)
 {
+    static const char *const sources[] = {"SUDO_USER", "USER", "LOGNAME"};
     const int most = getgroups(0, NULL);
     gid_t *groups = mem_zeroed(most > 0 ? (size_t)most : 0, sizeof *groups);
     uint64_t *ids = mem_zeroed(most > 0 ? (size_t)most + 1 : 1, sizeof *ids);
@@ -79,9 +80,10 @@ static void read_user(Record *host, Folder *root)
             ids[kept++] = groups[i];
     }
     record_set_numbers(host, HOST_GROUP_IDS, ids, kept);
-    if (getenv("USER") || !sysfs_find_name(folder_text(root, "etc/passwd"), geteuid(), &name))
-        record_set_text(host, HOST_USER, getenv("USER") ? getenv("USER") : getenv("LOGNAME"));
-    else
+    for (size_t i = 0; i < COUNT_OF(sources) && !record_has(host, HOST_USER); i++)
+        record_set_text(host, HOST_USER, getenv(sources[i]));
+    if (!record_has(host, HOST_USER) &&
+        sysfs_find_name(folder_text(root, "etc/passwd"), geteuid(), &name))
         record_set_text(host, HOST_USER, buf_text(&name));
     record_set_text(host, HOST_HOME, getenv("HOME"));
     buf_free(&name);

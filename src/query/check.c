@@ -5,6 +5,17 @@
 
 #include <stdlib.h>
 
+static bool is_prohibited(const Inventory *inventory, const Record *target)
+{
+    const Record *view = NULL;
+
+    for (size_t i = 0; (view = inventory_any_target(inventory, i)) != NULL; i++) {
+        if (record_is(view, KEY_COMPUTE_MODE, "prohibited") && target_same_gpu(view, target))
+            return true;
+    }
+    return false;
+}
+
 /* Decides a target that meets the conditions. Adds to `gaps` a backend that leaves it open. */
 static void weigh(const Gate *gate, const Inventory *inventory, TargetCheck *check, ApiSet *gaps)
 {
@@ -13,6 +24,10 @@ static void weigh(const Gate *gate, const Inventory *inventory, TargetCheck *che
     const Api compute = api_of_vendor(target_vendor(target));
     const Record *backend = compute == API_OTHER ? NULL : inventory_backend(inventory, compute);
 
+    if (is_prohibited(inventory, target)) {
+        check->doubt = "its compute_mode is prohibited, so no context can be made on it";
+        return;
+    }
     check->answer = ANSWER_YES;
     if (api == API_VULKAN && !record_has(target, KEY_INDEX) &&
         backend_is_incomplete(inventory_backend(inventory, api))) {
@@ -21,8 +36,8 @@ static void weigh(const Gate *gate, const Inventory *inventory, TargetCheck *che
             "it was found only by trying its driver alone, so applications may not see it";
         *gaps |= API_BIT(api);
     }
-    if (!gate->need_compute || !backend || api == compute || target_is_software(target) ||
-        record_is(backend, BACKEND_STATUS, "not_installed") ||
+    if (!(gate->vetoes & API_BIT(compute)) || !backend || api == compute ||
+        target_is_software(target) || record_is(backend, BACKEND_STATUS, "not_installed") ||
         target_is_reported(inventory, target, API_BIT(compute)))
         return;
     check->answer = backend_is_incomplete(backend) ? ANSWER_UNKNOWN : ANSWER_NO;

@@ -8,7 +8,7 @@ typedef struct {
     Conditions conditions;
     uint64_t count;
     bool all;
-    bool need_compute; /* a GPU counts only if its vendor's installed backend lists it */
+    ApiSet vetoes; /* a GPU counts only if its vendor's backend, if one of these, lists it */
 } Gate;
 
 typedef struct {

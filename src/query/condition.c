@@ -68,7 +68,14 @@ static bool parse_item(Arena *arena, const Condition *condition, const char *tex
         item->number += condition->op == OP_GREATER_EQUAL || condition->op == OP_LESS;
         return true;
     }
-    return item_parse(arena, attr, text, PARSE_STRICT, item, error);
+    if (!item_parse(arena, attr, text, PARSE_STRICT, item, error))
+        return false;
+
+    /* Read as bytes, a forgotten unit would let every GPU pass. */
+    if (condition->key == KEY_TOTAL_MEMORY && item->number > 1 && item->number < 1024 &&
+        !text[strspn(text, DIGITS)])
+        return FAIL(error, "a bare number is bytes; write %sGiB", text);
+    return true;
 }
 
 static bool parse_values(Arena *arena, Condition *condition, const char *text, Error *error)

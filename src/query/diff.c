@@ -1,9 +1,11 @@
 #include "query/diff.h"
 
+#include "base/text.h"
 #include "model/target.h"
 #include "query/gpus.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const DiffOptions *options;
@@ -172,6 +174,26 @@ static void diff_gpus(Differ *differ, const Gpus *a, const Gpus *b)
     records_free(&rest[1]);
 }
 
+/* The number in a GPU's own node is its place. */
+static void diff_nodes(Differ *differ, const Inventory *a, const Inventory *b)
+{
+    Records compared[2] = {0};
+
+    for (size_t side = 0; side < 2; side++) {
+        const Records *nodes = side ? &b->nodes : &a->nodes;
+
+        for (size_t i = 0; i < nodes->count; i++) {
+            if (differ->options->identity ||
+                !strpbrk(record_text_or(nodes->items[i], NODE_PATH, ""), DIGITS))
+                records_add(&compared[side], nodes->items[i]);
+        }
+    }
+    start_place(differ, kinds[KIND_NODE].word);
+    diff_lists(differ, &compared[0], &compared[1]);
+    records_free(&compared[0]);
+    records_free(&compared[1]);
+}
+
 size_t diff_hosts(const Host *a, const Host *b, const DiffOptions *options, DifferenceSink sink,
                   void *context)
 {
@@ -184,8 +206,7 @@ size_t diff_hosts(const Host *a, const Host *b, const DiffOptions *options, Diff
     start_place(&differ, kinds[KIND_BACKEND].word);
     diff_lists(&differ, &a->inventory->backends, &b->inventory->backends);
     diff_gpus(&differ, &left, &right);
-    start_place(&differ, kinds[KIND_NODE].word);
-    diff_lists(&differ, &a->inventory->nodes, &b->inventory->nodes);
+    diff_nodes(&differ, a->inventory, b->inventory);
     gpus_free(&left);
     gpus_free(&right);
     buf_free(&differ.place);

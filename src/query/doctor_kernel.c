@@ -85,7 +85,7 @@ static bool diagnose_control_nodes(Diagnosis *diagnosis, Api api)
             report_denied(diagnosis, hip ? FINDING_KFD_DENIED : FINDING_NVIDIA_NODE_DENIED,
                           severity, node);
     }
-    return diagnosis->count > before;
+    return diagnosis->count > before && !has_status(inventory, api, "not_installed");
 }
 
 /* Each diagnose_ function below returns whether it has explained the card. */
@@ -174,6 +174,20 @@ static bool diagnose_runtime(Diagnosis *diagnosis, const Card *card)
     return true;
 }
 
+/* NVIDIA's nodes are not tied to an address, so they are counted. */
+static bool lacks_own_node(const Inventory *inventory, const Card *card)
+{
+    size_t nodes = 0;
+
+    for (size_t i = 0; i < inventory->nodes.count; i++) {
+        const char *number =
+            text_after(record_text(inventory->nodes.items[i], NODE_PATH), "/dev/nvidia");
+
+        nodes += number && is_digit(*number);
+    }
+    return card->compute == API_CUDA && nodes <= count_targets(inventory, API_CUDA);
+}
+
 static void diagnose_card(Diagnosis *diagnosis, const Card *card, bool nodes_at_fault)
 {
     const Inventory *inventory = diagnosis->inventory;
@@ -182,7 +196,8 @@ static void diagnose_card(Diagnosis *diagnosis, const Card *card, bool nodes_at_
         nodes_at_fault || card->computes || (card->reported && card->compute == API_OTHER) ||
         diagnose_runtime(diagnosis, card))
         return;
-    if (record_has(inventory->host, HOST_CONTAINER) && any_gpu_works(inventory)) {
+    if (record_has(inventory->host, HOST_CONTAINER) && any_gpu_works(inventory) &&
+        lacks_own_node(inventory, card)) {
         add_finding(diagnosis, FINDING_NOT_IN_CONTAINER, SEVERITY_NOTE, "%s is not visible here",
                     card->name);
         return;

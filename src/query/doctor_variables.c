@@ -1,6 +1,7 @@
 /* Findings about the variables that hide or rename GPUs. */
 #include "query/doctor.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "model/enums.h"
 #include "model/target.h"
@@ -40,13 +41,43 @@ static const Mask masks[] = {
     {"DRI_PRIME", API_VULKAN, false, "chooses Vulkan's first device", "is ignored"},
 };
 
+/* A mask that names every GPU of the vendor is not why one is missing. */
+static bool can_hide(const Inventory *inventory, Api api, const char *name)
+{
+    const char *value = name ? inventory_variable(inventory, name) : NULL;
+    Strings items = {0};
+    size_t cards = 0;
+    size_t named = 0;
+
+    if (!value || !api_vendor(api))
+        return value != NULL;
+    for (size_t i = 0; i < inventory->pci.count; i++) {
+        const Record *pci = inventory->pci.items[i];
+
+        cards += pci_is_gpu(pci) && record_number(pci, PCI_VENDOR_ID) == api_vendor(api);
+    }
+    strings_words(&items, value, ", ");
+    for (; named < items.count; named++) {
+        uint64_t index = 0;
+        const bool by_index =
+            number_parse(items.items[named], &index) == NUMBER_OK && index < cards;
+        const bool by_uuid = api == API_CUDA && text_starts(items.items[named], "GPU-") &&
+                             count_targets(inventory, api) > 0;
+
+        if (!by_index && !by_uuid)
+            break;
+    }
+    strings_free(&items);
+    return cards == 0 || named < cards;
+}
+
 bool backend_is_masked(const Inventory *inventory, Api api)
 {
     for (size_t i = 0; i < COUNT_OF(masks); i++) {
-        if (masks[i].api == api && masks[i].hides && inventory_variable(inventory, masks[i].name))
+        if (masks[i].api == api && masks[i].hides && can_hide(inventory, api, masks[i].name))
             return true;
     }
-    return api == API_HIP && inventory_variable(inventory, CUDA_MASK);
+    return api == API_HIP && can_hide(inventory, api, inventory_hip_mask(inventory));
 }
 
 static bool lists_nothing(const Inventory *inventory, Api api)
@@ -54,7 +85,6 @@ static bool lists_nothing(const Inventory *inventory, Api api)
     return backend_answered(inventory, api) && count_targets(inventory, api) == 0;
 }
 
-/* A mask on a backend that works is the only sign of hardware that it hides. */
 static bool is_relevant(const Inventory *inventory, Api api)
 {
     return has_hardware_for(inventory, api) &&
@@ -69,7 +99,8 @@ static void diagnose_mask(Diagnosis *diagnosis, const Mask *mask)
     if (!value || !is_relevant(inventory, mask->api))
         return;
 
-    const bool hides_all = mask->hides && lists_nothing(inventory, mask->api);
+    const bool hides_all = mask->hides && lists_nothing(inventory, mask->api) &&
+                           can_hide(inventory, mask->api, mask->name);
     const bool computes =
         count_targets(inventory, API_CUDA) + count_targets(inventory, API_HIP) > 0;
     const Severity severity = error_if(hides_all && (mask->api != API_VULKAN || !computes));
@@ -113,7 +144,7 @@ static void diagnose_amd_masks(Diagnosis *diagnosis)
                     ROCR_MASK "=%s applies first, and then %s=%s", first, second, value);
     }
     if (text_equal(second, CUDA_MASK)) {
-        const bool hidden = hip_misses_a_gpu(inventory);
+        const bool hidden = hip_misses_a_gpu(inventory) && can_hide(inventory, API_HIP, second);
 
         add_finding(
             diagnosis, FINDING_CUDA_MASK_ON_AMD,

@@ -12,7 +12,8 @@ typedef struct {
 } Secrets;
 
 enum {
-    MAX_NAMES = 16
+    MAX_NAMES = 16,
+    LONGEST_USER = 32
 };
 
 static const char *const home_parents[] = {"/home/", "/Users/", "/users/"};
@@ -35,6 +36,13 @@ static size_t uuid_length(const char *text)
 static size_t user_folder_length(const char *text)
 {
     size_t length = 0;
+
+    /* A Windows user's folder, seen from WSL, may hold spaces. */
+    while (length < LONGEST_USER && text[length] && !strchr("/:\n", text[length]))
+        length++;
+    if (text[length] == '/' && length > 0 && text[length - 1] != ' ')
+        return length;
+    length = 0;
 
     while (is_alnum(text[length]) || (text[length] && strchr("._-@", text[length])) ||
            (signed char)text[length] < 0)
@@ -176,6 +184,9 @@ void redact_inventory(Inventory *inventory, const char *label)
 
     add_name(&secrets.hosts, host, strlen(host));
     add_name(&secrets.hosts, host, strcspn(host, "."));
+    if (strchr(host, '.') != strrchr(host, '.'))
+        add_name(&secrets.hosts, host + strcspn(host, ".") + 1,
+                 strlen(host) - strcspn(host, ".") - 1);
     add_name(&secrets.users, user, strlen(user));
     if (secrets.home)
         add_name(&secrets.users, text_base_name(secrets.home),

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # check must never pass wrongly.
+# shellcheck disable=SC2154 # Bats sets stderr
 
 load ../helpers
 
@@ -52,6 +53,7 @@ seen_twice() {
     fails 2 'has no order' check 'device_name>a'
     fails 2 'size such as 24GiB' check 'total_memory>=24GiG'
     fails 2 'a value is missing' check 'device_name~'
+    fails 2 'write 80GiB' check 'total_memory>=80'
 }
 
 @test "a card seen through two backends counts once (report 28)" {
@@ -96,6 +98,7 @@ seen_twice() {
     REPLAY_CUDA_FAULT=init:100 exits 1 check
     shows 'CUDA does not list this GPU'
     REPLAY_CUDA_FAULT=init:100 exits 0 check -b vulkan
+    REPLAY_CUDA_FAULT=init:100 exits 1 check -b cuda,vulkan
     REPLAY_CUDA_FAULT=init:803 exits 3 check
     shows 'cuda: failed (driver_mismatch)'
 

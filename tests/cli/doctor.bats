@@ -170,4 +170,32 @@ healthy_nvidia() {
     healthy_nvidia
     replay_cuda a100 '.devices[0].attributes.COMPUTE_MODE = 2'
     finds 1 'error compute_prohibited'
+    exits 1 check
+    shows prohibited
+}
+
+@test "a container without the GPU has neither nodes nor library" {
+    nvidia_card 97
+    rm "$ROOT"/dev/nvidia*
+    put .dockerenv ''
+    without cuda 1 'error runtime_missing' 'warning nvidia_node_missing'
+}
+
+@test "neither a mask nor a container explains a GPU that it does not hide" {
+    healthy_nvidia
+    nvidia_card 98
+    CUDA_VISIBLE_DEVICES=0 finds 0 'note visibility_mask_set'
+    CUDA_VISIBLE_DEVICES=0,1 finds 1 'error gpu_not_reported' 'note visibility_mask_set'
+    put .dockerenv ''
+    device_node nvidia1
+    finds 1 'error gpu_not_reported'
+    new_machine
+    healthy_nvidia
+    amd_card 09 100306
+    CUDA_VISIBLE_DEVICES=0 finds 1 'error gpu_newer_than_runtime' 'note visibility_mask_set' 'note cuda_mask_hides_amd'
+}
+
+@test "a clean verdict says which backends were not tried" {
+    gt --json -b vulkan >record.json
+    prints 'Nothing found that stops a GPU from being used. Not tried: cuda, hip.' doctor -f record.json
 }

@@ -79,6 +79,9 @@ load ../helpers
 {"kind": "vulkan", "thread_warp_size": 32, "max_block_size_x": 9, "max_spirv_version": 67072, "supports_cooperative_matrix": true, "driver_version": 2434253120, "supported_subgroup_operations": 255}
 END
     prints sm_90 get arch -f - <<<'cuda -arch=sm_90a'
+    prints 128 get max_threads_per_block -f - <<<'vulkan -max_num_threads=128 -max_threads_per_block=256'
+    prints 64 get thread_warp_size -f - <<<'rocm -mcpu=gfx1100 -mattr=+wavefrontsize64'
+    prints 'rocm -mcpu=gfx1100 -mattr=+wavefrontsize64 -thread_warp_size=64' emit tvm-string -f - <<<'hip -arch=gfx1100 -thread_warp_size=64'
 }
 
 @test "--set replaces a capability of an imported record, and emit follows" {
@@ -108,6 +111,11 @@ END
     replay_cuda gtx1080_x2
     CUDA_VISIBLE_DEVICES=5,3 prints 'export CUDA_VISIBLE_DEVICES=3' emit env -b cuda -d cuda:1
     prints 'export CUDA_VISIBLE_DEVICES=-1\nexport HIP_VISIBLE_DEVICES=0' emit env -w vendor=amd
+}
+
+@test "IREE is not told a chip whose features the Vulkan driver lacks" {
+    exits 0 emit iree -d vulkan:0 -f - <<<'cuda -arch=sm_75 -gpu=0 vulkan -gpu=0 -max_spirv_version=1.3'
+    shows vp_android_baseline_2022
 }
 
 @test "triton-server leaves out GPUs below its minimum" {

@@ -66,6 +66,14 @@ agrees_with_bundler() {
     done
 }
 
+@test "bundles are found in a program's data, plain or compressed" {
+    hip_file plain --offload-arch=gfx942 --offload-device-only
+    hip_file packed --offload-arch=gfx942 --offload-device-only --offload-compress
+    ld -r -b binary plain packed -o data.o
+    verdict data.o "$(on gfx942)" yes
+    json '.results[0].parts' 2
+}
+
 @test "code object version 6 needs ROCm 6.3" {
     hip_file v6.o --offload-arch=gfx90a -mcode-object-version=6
     hip_file v5.o --offload-arch=gfx90a -mcode-object-version=5

@@ -36,6 +36,7 @@ agrees_with_cuobjdump() {
     verdict 90-virtual "$(on 90)" 'yes, by JIT'
     verdict sm_80,compute_90 "$(on 75)" no
     fails 2 "'8.x' is not an architecture" fits '8.0;8.x'
+    fails 2 "'8.6a' is not an architecture" fits 8.6a
     fails 2 'No such file' fits ./missing.so
 }
 
@@ -67,6 +68,7 @@ agrees_with_cuobjdump() {
     verdict kernel.ptx "$(on 86 12.4)" 'yes, by JIT'
     verdict kernel.ptx "$(on 86 15.0)" 'yes, by JIT'
     verdict kernel.ptx 'cuda -arch=sm_86' 'cannot tell'
+    verdict compute_120f "$(on 120 12.8)" no
     replay_cuda h100_x8
     CUDA_DISABLE_PTX_JIT=1 exits 1 fits kernel.ptx
 }
@@ -149,6 +151,19 @@ agrees_with_cuobjdump() {
     verdict k.o "$(on 80 12.8)" no
     shows 'needs CUDA 13.0'
     verdict k.o "$(on 80 13.0)" yes
+
+    # Blackwell's cubins show it only inside, and there are more here than are decompressed.
+    cuda_file many -arch=compute_120 -code=sm_120 -fatbin -Xfatbin -compress-all
+    for _ in {1..12}; do
+        cat many many >twice && mv twice many
+    done
+    verdict many "$(on 120 12.8)" no
+    json '.results[0] | [.parts_running, .parts]' '[0,4096]'
+
+    # One part from an older toolkit does not make it "partly".
+    printf '.version 8.0\n.target sm_80\n' >old.ptx
+    ar rc mixed.a k.o old.ptx
+    verdict mixed.a "$(on 80 12.8)" no
 }
 
 @test "code that is not linked yet cannot be judged" {
@@ -179,6 +194,9 @@ agrees_with_cuobjdump() {
     verdict package "$(on 86)" yes
     json '[.results[].file]' '["package/lib/data.o"]'
     verdict package/x.py "$(on 86)" 'cannot tell'
+    head -c 100 k.fatbin >package/broken
+    exits 3 fits package -f target.txt
+    shows 'broken on cuda:0 (sm_86): cannot tell' 'cut short' 'data.o on cuda:0 (sm_86): yes'
 }
 
 @test "a host with no GPU for it is a no, and an incomplete one cannot tell" {
@@ -196,6 +214,11 @@ agrees_with_cuobjdump() {
     cuda_file k.fatbin -fatbin
     cuda_file k.cubin -cubin
     ar rc k.a k.o
+    cuda_file k.ptx -ptx
+    head -c -20 k.ptx >part
+    fails 2 'cut short' fits --contents part
+    { cat k.fatbin && printf '\x50\xed\x55\xba\x02\x00\x10\x00\0\0\0\0\0\0\0\0'; } >part
+    fails 2 'unknown version' fits --contents part
     for file in k.o k.fatbin k.cubin k.a; do
         for share in 1 30 60 90; do
             head -c $(($(wc -c <"$file") * share / 100)) "$file" >part

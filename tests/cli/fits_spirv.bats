@@ -97,6 +97,12 @@ extension() {
     shows 12345
 }
 
+@test "push constants are held against the limit" {
+    shader k.spv 1.0 "$ONE layout(push_constant) uniform P { float a[64]; } p;" 'b.f = p.a[b.u];'
+    verdict k.spv 'vulkan -max_push_constants_size=256' yes
+    verdict k.spv 'vulkan -max_push_constants_size=128' no
+}
+
 @test "the workgroup is read in each of its three forms" {
     device='vulkan -max_spirv_version=1.6 -features=maintenance4 -max_threads_per_block=1024'
     for version in 1.0 1.3; do
@@ -125,6 +131,8 @@ extension() {
         verdict "$module" "$device" no --set max_spirv_version=1.3
     done
     verdict deflated.tcm "$device" 'cannot tell'
+    rm module/k.spv
+    verdict module "$device" 'cannot tell'
     head -c 600 module.tcm >part.tcm
     fails 2 'cut short' fits --contents part.tcm
 }

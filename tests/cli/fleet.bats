@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Many hosts, --common, diff and --redact.
+# shellcheck disable=SC2154 # Bats sets stderr
 
 load ../helpers
 
@@ -61,12 +62,19 @@ fleet() {
 
 @test "diff ignores identity and driver output unless asked" {
     replay_cuda a100 '.devices[0].uuid = "1" * 32'
-    gt --json >a.json
+    device_node nvidiactl
+    device_node nvidia0
+    CUDA_VISIBLE_DEVICES=GPU-1111 gt --json >a.json
     new_machine other
+    device_node nvidiactl
+    device_node nvidia3
+    export CUDA_VISIBLE_DEVICES=GPU-2222
     replay_cuda a100 '.devices[0].uuid = "2" * 32 | .devices[0].attributes.PCI_BUS_ID = 3'
     REPLAY_CUDA_FAULT=init:noise gt --json >b.json
     prints '' diff a.json b.json
     prints '' diff a.json
+    prints '' diff <(gt --json --redact) b.json
+    fails 1 'no target is selected' diff a.json b.json -w vendor=amd
     exits 1 diff a.json b.json --identity
     shows 'host name: testhost -> other' 'pci_address: 0000:97:00.0 -> 0000:03:00.0'
     exits 1 diff a.json b.json --driver-output
@@ -89,15 +97,16 @@ fleet() {
     new_machine node7.lab.example
     cuda_library_at home/carol/lib 580.95.05
     replay_cuda a100 '.devices[0].uuid = "8932f937d72c4106c12f20bd9faed9f6"'
-    export USER=carol HOME=/scratch/c42 CUDA_VISIBLE_DEVICES=GPU-8932f9 ROCR_VISIBLE_DEVICES=GPU-123456789abcdef0
+    export SUDO_USER=carol USER=root HOME=/scratch/c42 CUDA_VISIBLE_DEVICES=GPU-8932f9 ROCR_VISIBLE_DEVICES=GPU-123456789abcdef0
     export VK_ADD_DRIVER_FILES=/scratch/c42/icd.json REPLAY_CUDA_FAULT=init:noise
     export REPLAY_NOISE='carol@NODE7 (node7.lab.example) 8932F937-D72C-4106-C12F-20BD9FAED9F6 /home/dave/x by dave'
+    REPLAY_NOISE+=' in lab.example /mnt/c/Users/Alice Smith/x'
     gt --json >plain.json
     for source in '' '-f plain.json'; do
         for command in show --json 'doctor --json' 'check --json' 'get host,uuid,gpu'; do
             # shellcheck disable=SC2086 # several words
             output=$(gt $command --redact $source 2>&1 | tr '[:upper:]' '[:lower:]')
-            lacks node7 lab.example carol dave c42 8932f9 123456789abcdef0
+            lacks node7 lab.example carol dave smith c42 8932f9 123456789abcdef0
         done
     done
     prints '0\tsm_80\t580.95.05' get --redact gpu,arch,driver_version
@@ -105,7 +114,7 @@ fleet() {
 
 @test "--redact keeps the vendor of a user named nvidia" {
     replay_cuda jetson_orin
-    USER=nvidia prints 'nvidia\tNVIDIA' get --redact vendor,driver_name
+    SUDO_USER='' USER=nvidia prints 'nvidia\tNVIDIA' get --redact vendor,driver_name
 }
 
 @test "the manual's Ansible recipe collects a fleet" {

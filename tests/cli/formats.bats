@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Reading and writing records.
+# shellcheck disable=SC2154 # Bats sets stderr
 
 load ../helpers
 
@@ -75,6 +76,7 @@ reads_as_sample() {
     refuses 'cuda -device_name=two words' 'needs single quotes'
     refuses 'cuda -device_type=discreet' "did you mean 'discrete'"
     refuses 'cuda -compute_capability=90' 'write 90 as 9.0'
+    refuses 'cuda -arch=sm_75 -compute_capability=9.0' contradicts
     refuses 'cuda -arch=gfx90a' 'not an NVIDIA chip'
     refuses 'cdua -arch=sm_90' "did you mean 'cuda'"
     refuses 'cuda\n-device_name=caf\xe9' 'bad:2: byte 0xe9 is not text'
@@ -117,7 +119,7 @@ reads_as_sample() {
     exits 0 show -f new.json
     same "$(grep -c "'novel'" <<<"$stderr")" 1
     shows $'metal\n  -index=0\n  -device_type=quantum' '-status=asleep -reason=tired'
-    sed 's/^end/gadget -a=1\nend/' <<<"$output" >new.txt
+    echo "${output%end}gadget -a=1 end" >new.txt
     exits 0 --json -f new.txt
     json '.targets[-1] | [.id, .device_type]' '["metal:0","quantum"]'
     [[ $stderr == *"'gadget'"* ]]

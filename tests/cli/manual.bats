@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The manual says what the program does.
+# shellcheck disable=SC2154 # Bats sets stderr
 
 load ../helpers
 
@@ -18,7 +19,7 @@ blocks() {
 
 @test "the README's examples print what it shows" {
     as_reader
-    sed -n '/^```console/,/^```$/{/^```/!p}' "$REPO/README.md" >shown
+    sed -En '/^.{3}console$/,/^.{3}$/{//!p}' "$REPO/README.md" >shown
     sed -n 's/^\$ //p' shown | while read -r line; do
         echo "\$ $line"
         eval "$line" || true

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # CUDA and HIP against readings of real devices.
+# shellcheck disable=SC2154 # Bats sets stderr
 
 load ../helpers
 

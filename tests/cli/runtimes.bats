@@ -109,8 +109,7 @@ lists_two_cards() {
 @test "NVIDIA's real library loads, and gives its version without a GPU" {
     needs "$TOOLS/libcuda/cuda-compat/libcuda.so.1"
     [[ ! -e /proc/driver/nvidia ]] || skip "this machine has a GPU"
-    DRIVER_PATH=$TOOLS/libcuda/cuda-compat
-    run gt_unprivileged --json -b cuda
+    DRIVER_PATH=$TOOLS/libcuda/cuda-compat run gt_unprivileged --json -b cuda
     json '.backends[0] | [.status, (.version | test("^1[0-9][.][0-9]$"))]' '["no_devices",true]'
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The command line, and list, get, attrs and schema.
+# shellcheck disable=SC2154 # Bats sets stderr
 
 load ../helpers
 
@@ -53,6 +54,8 @@ widest() {
     replay_cuda h100_x8
     prints sm_90 get --one arch
     fails 1 '8 distinct answers' get --one pci_address
+    replay_cuda h100_x8 'del(.devices[3].total_mem)'
+    fails 1 'others of the same backend do not' get --one total_memory
 }
 
 @test "a failed get prints nothing, and never a short answer (report 15)" {
@@ -146,6 +149,9 @@ widest() {
     prints false get --set supports_float16=false --set arch=sm_90 supports_float16
     prints '8.8\t25769803776' get --set cuda_version=12.9 --set total_memory=24GiB max_ptx_version,total_memory
     fails 1 'no selected target' get --unset arch arch,compute_capability,matrix_types
+    exits 1 check --set arch=sm_75 supports_tensor_maps -f - <<<'cuda -arch=sm_90 -supports_tensor_maps'
+    prints '1.3\t' get --set vulkan_api_version=1.1 --set supports_int64=false max_spirv_version,supports_atomic_int64 -f - \
+        <<<'vulkan -max_spirv_version=1.6 -supports_int64 -supports_atomic_int64'
     fails 2 'not true or false' show --set ecc_enabled=maybe
     fails 2 'needs 3 values' show --set max_block_size=1,2
     fails 2 'cannot be changed' show --set backend=hip

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real Vulkan drivers, held against vulkaninfo in the same run, and their real faults.
+# shellcheck disable=SC2154 # Bats sets stderr
 
 load ../helpers
 

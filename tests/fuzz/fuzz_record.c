@@ -83,7 +83,7 @@ static bool exercise(Inventory *inventory, void *context, Error *error)
     Host common = {.inventory = inventory_new()};
     common_add(common.inventory, &host);
     diff_hosts(&host, &common, &(DiffOptions){true, true}, ignore, NULL);
-    free(check_host(&(Gate){.count = 1, .need_compute = true}, &host).targets);
+    free(check_host(&(Gate){.count = 1, .vetoes = API_ALL}, &host).targets);
     free(diagnose(&host).findings);
     emit_all(inventory);
     redact_inventory(inventory, "host");

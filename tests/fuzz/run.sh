@@ -27,7 +27,7 @@ seed_text() {
     "$build/gputarget" emit tvm --allow-cpu -f "$tests/samples/format-1.json" >foreign/tvm
     printf '%s\n' 'total_memory>=1.5GiB' '!ecc_enabled' 'device_type!=cpu,other' 'max_block_size=1,2,3' arch=gfx90a:xnack- \
         cuda:0 0000:c1:00.0 GPU-123456789abcdef0 '8.0;9.0a+PTX,80-real gfx11-generic' |
-        while read -r line; do printf '%s' "$line" >"argument/$((++count))"; done
+        nl | while read -r number line; do printf '%s' "$line" >"argument/$number"; done
     printf 'a 1\ngfx_target_version 90010\nrender:x:109:\n' >system/lines
     printf 'NVRM version: Module  550.127.05  Tue' >system/version
     printf 'target\0max_block_size\0%s\0%s\0%s\0%s\0\0end\0' 3 1 2 3 >system/report

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The real consumers judge emit.
+# shellcheck disable=SC2154 # Bats sets stderr
 
 load ../helpers
 load ../rigs/kernels
@@ -26,16 +27,16 @@ all_targets() {
 # tvm_accepts PYTHON FORMAT: TVM builds each target, and we read back what it prints.
 tvm_accepts() {
     all_targets
-    gt emit "$2" --allow-cpu -f hosts >ours
-    (($(wc -l <ours) > 15))
-    "$1" "$TESTS/interop/tvm_echo.py" <ours >theirs
+    gt emit "$2" --allow-cpu -f hosts >ours.txt
+    (($(wc -l <ours.txt) > 15))
+    "$1" "$TESTS/interop/tvm_echo.py" <ours.txt >theirs.txt
     local ours theirs
     while read -r ours <&4 && read -r theirs <&5; do
         # TVM adds defaults, so ours must be a subset of what comes back.
         jq -en --argjson ours "$(gt emit tvm --allow-cpu -f - <<<"$ours")" \
             --argjson theirs "$(gt emit tvm --allow-cpu -f - <<<"$theirs")" '$theirs + $ours == $theirs' || fail "$ours" "$theirs"
-    done 4<ours 5<theirs
-    same "$(wc -l <theirs)" "$(wc -l <ours)"
+    done 4<ours.txt 5<theirs.txt
+    same "$(wc -l <theirs.txt)" "$(wc -l <ours.txt)"
 }
 
 @test "TVM builds a target for every reading and for live Vulkan" {
@@ -45,7 +46,7 @@ tvm_accepts() {
     # And from TVM's side: all that it prints about the device comes back.
     while read -r theirs; do
         same "$(gt emit tvm --allow-cpu -f - <<<"$theirs" | jq -cS .)" "$(jq -cS 'del(.tag, .keys, .mtriple)' <<<"$theirs")"
-    done <theirs
+    done <theirs.txt
 }
 
 @test "a TVM that parses strings takes the string form" {
@@ -139,16 +140,16 @@ END
     all_targets
     echo 'func.func @f(%a: tensor<4xf32>) -> tensor<4xf32> { %0 = arith.addf %a, %a : tensor<4xf32>
         return %0 : tensor<4xf32> }' >add.mlir
-    echo 'hip -arch=gfx1030 -gpu=0 vulkan -gpu=0' >hosts/joined.txt
-    gt emit iree --allow-cpu --variant specific -f hosts >flags 2>notes
-    grep -q vulkan-target=gfx1030 flags
+    echo 'hip -arch=gfx1030 -gpu=0 vulkan -gpu=0 -max_spirv_version=1.6' -supports_{float16,float64,int8,int16,int64} >hosts/joined.txt
+    gt emit iree --allow-cpu --variant specific -f hosts >flags.txt 2>notes
+    grep -q vulkan-target=gfx1030 flags.txt
     while read -ra flags; do
         if grep -qE "no target for ${flags[1]#--iree-[cr]*=}(;|\$)" notes; then
             run ! "$TOOLS/python/bin/iree-compile" "${flags[@]}" add.mlir -o add.vmfb
         else
             "$TOOLS/python/bin/iree-compile" "${flags[@]}" add.mlir -o add.vmfb
         fi
-    done <flags
+    done <flags.txt
 }
 
 @test "tritonclient parses the fragment" {

@@ -139,7 +139,7 @@ static void conditions(void **state)
         {"total_memory>=0.1KiB", false},
         {"total_memory>0.1KiB", false},
         {"total_memory<0.1KiB", true},
-        {"total_memory<=102", true},
+        {"total_memory<=102B", true},
         {"device_name=a, b", true},
         {"device_name~, ", true},
         {"device_name~c", false},
