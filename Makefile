@@ -19,7 +19,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 FORTIFY := $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,\
 	$(if $(filter-out -O0,$(filter -O%,$(CFLAGS))),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2))
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc $(CJSON_CFLAGS)
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(FORTIFY) -fPIE -fstack-protector-strong \
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(FORTIFY) -fPIE -fno-plt -fstack-protector-strong \
 	-fstack-clash-protection -ffile-prefix-map=$(CURDIR)=. $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now,--as-needed $(LDFLAGS)
 LIBS = $(CJSON_LIBS) -ldl $(LDLIBS)

@@ -25,7 +25,8 @@ rpm: dist ## Make the RPM, in build/rpm; RPMFLAGS=--nodeps off an RPM distributi
 portable: ## Make one file for glibc 2.17 and later; needs CJSON_SOURCE and GLIBC_SYSROOT
 	@test -f "$(CJSON_SOURCE)/cJSON.c" || { echo "Set CJSON_SOURCE to a folder that holds cJSON.c." >&2; exit 2; }
 	$(MAKE) BUILD=$(BUILD)/portable CJSON_CFLAGS='-isystem $(CJSON_SOURCE)' CJSON_LIBS=-lm \
-		EXTRA_OBJECTS=$(BUILD)/portable/cJSON.o CC='$(CC) $(OLD_GLIBC)' LDFLAGS='-s $(LDFLAGS)'
+		EXTRA_OBJECTS=$(BUILD)/portable/cJSON.o CC='$(CC) $(OLD_GLIBC)' \
+		CFLAGS='$(CFLAGS) -Os -ffunction-sections' LDFLAGS='-s -Wl,--gc-sections $(LDFLAGS)'
 	@! objdump -T $(BUILD)/portable/gputarget | grep -oE 'GLIBC_2\.(1[89]|[2-9][0-9])' || \
 		{ echo "This needs a newer glibc than 2.17. Set GLIBC_SYSROOT to a system root that has 2.17." >&2; exit 2; }
 

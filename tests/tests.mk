@@ -2,7 +2,7 @@
 
 RIGS := $(BUILD)/rigs
 REPLAY_DRIVERS := $(RIGS)/cuda/libcuda.so.1 $(foreach major,5 6 7,$(RIGS)/hip$(major)/libamdhip64.so.$(major))
-RIG_FILES := $(REPLAY_DRIVERS) $(addprefix $(RIGS)/,libreplay_vulkan.so mock_kfd.so load_shader least_vulkan)
+RIG_FILES := $(REPLAY_DRIVERS) $(addprefix $(RIGS)/,libreplay_vulkan.so mock_kfd.so early_getenv.so load_shader least_vulkan)
 RIG_CC = mkdir -p $(@D) && $(CC) $(LANGUAGE) -Wall -Wextra $(if $(WERROR),-Werror) -O1 -o $@ $(filter %.c,$^)
 REPLAY := tests/rigs/replay.c tests/rigs/replay.h $(wildcard src/probe/*_abi.h) $(EXTRA_RIG_SOURCES)
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
@@ -63,7 +63,7 @@ $(filter $(RIGS)/hip%,$(REPLAY_DRIVERS)): tests/rigs/replay_hip.c $(REPLAY)
 $(RIGS)/libreplay_vulkan.so: tests/rigs/replay_vulkan.c $(REPLAY)
 	$(RIG_CC) -shared -fPIC $(CJSON_LIBS)
 
-$(RIGS)/mock_kfd.so: tests/rigs/mock_kfd.c
+$(RIGS)/mock_kfd.so $(RIGS)/early_getenv.so: $(RIGS)/%.so: tests/rigs/%.c
 	$(RIG_CC) -shared -fPIC -ldl
 
 $(RIGS)/load_shader $(RIGS)/least_vulkan: $(RIGS)/%: tests/rigs/%.c

@@ -62,18 +62,23 @@ void *mem_grow(void *array, size_t count, size_t size)
     return array;
 }
 
+__attribute__((noinline)) static void *alloc_in_new_block(Arena *arena, size_t size)
+{
+    const size_t room = size > BLOCK_BYTES ? size : BLOCK_BYTES;
+    ArenaBlock *block = mem_resize(NULL, 1, sizeof *block + room);
+
+    block->previous = arena->block;
+    block->size = room;
+    arena->block = block;
+    arena->used = size;
+    return block->bytes;
+}
+
 void *arena_alloc(Arena *arena, size_t size)
 {
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (!arena->block || size > arena->block->size - arena->used) {
-        const size_t room = size > BLOCK_BYTES ? size : BLOCK_BYTES;
-        ArenaBlock *block = mem_resize(NULL, 1, sizeof *block + room);
-
-        block->previous = arena->block;
-        block->size = room;
-        arena->block = block;
-        arena->used = 0;
-    }
+    if (!arena->block || size > arena->block->size - arena->used)
+        return alloc_in_new_block(arena, size);
     void *start = arena->block->bytes + arena->used;
     arena->used += size;
     return start;

@@ -52,7 +52,7 @@ bool read_taichi_metadata(Contents *contents, Span file, Error *error)
         buf_append(&text, file.data, file.size);
 
     bool ok = utf8_from_file(&text, "metadata.json", error);
-    if (ok && !(json_parse(buf_text(&text), 0, &tree, error) &&
+    if (ok && !(json_parse(buf_text(&text), text.length, 0, &tree, error) &&
                 read_capabilities(contents_shader(contents),
                                   json_member(tree.root, "required_caps"), error)))
         ok = FAIL_AT(error, "metadata.json:%zu",

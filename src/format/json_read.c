@@ -150,7 +150,7 @@ static bool read_document(Loader *loader, const JsonNode *document, Error *error
 bool json_read(Loader *loader, Error *error)
 {
     JsonTree tree;
-    bool ok = json_parse(loader->text, loader->at, &tree, error) ||
+    bool ok = json_parse(loader->text, loader->length, loader->at, &tree, error) ||
               FAIL_IN(loader, tree.end, NULL, error);
 
     /* An array is several documents, as `jq -s` gathers them. */

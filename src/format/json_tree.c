@@ -5,14 +5,14 @@
 #include <cJSON.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /*
- * A first pass checks the tokens and notes where each value starts. cJSON gets a copy in
- * which every number is 0; the true digits are attached to its tree afterwards.
+ * A first pass checks the tokens and notes where each value starts. cJSON gets a copy with a
+ * stand-in for each number and literal; the true ones are attached to its tree afterwards.
  */
 typedef struct {
     const char *text;
+    size_t length;
     size_t at;
     Buf copy;
     size_t copied; /* the offset up to which the text is in `copy` */
@@ -34,13 +34,28 @@ static void release(void *block)
     (void)block;
 }
 
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+/* Moves eight bytes a step to the next quote, backslash or control character. */
+static const char *skip_plain(const char *at, const char *end)
+{
+    for (uint64_t word = 0; end - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+
+        const uint64_t below = (word - EACH_BYTE(0x20)) | ((word ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
+                               ((word ^ EACH_BYTE('\\')) - EACH_BYTE(1));
+        const uint64_t special = below & ~word & EACH_BYTE(0x80);
+        if (special)
+            return at + __builtin_ctzll(special) / 8;
+    }
+    return at;
+}
+
 static bool scan_string(Scan *scan, Error *error)
 {
     const char *at = scan->text + scan->at + 1;
 
-    for (; *at != '"'; at++) {
-        if ((unsigned char)*at > '\\')
-            continue;
+    for (; *(at = skip_plain(at, scan->text + scan->length)) != '"'; at++) {
         if ((unsigned char)*at < 0x20)
             return FAIL(error, "a string is not closed, or holds a raw control character");
         if (*at != '\\')
@@ -88,32 +103,46 @@ static const char *after_number(const char *text)
     return text;
 }
 
-/* The copy keeps every offset, so that cJSON's errors can be placed. */
-static void replace_token(Scan *scan, size_t length, const char *replacement)
+static void copy_so_far(Scan *scan)
 {
-    scan->at += length;
     buf_append(&scan->copy, scan->text + scan->copied, scan->at - scan->copied);
     scan->copied = scan->at;
-    for (char *byte = scan->copy.data + scan->copy.length - length; *byte; byte++)
-        *byte = *(*replacement ? replacement++ : " ");
+}
+
+/* The stand-in is what cJSON reads fastest, padded so that its errors keep their offsets. */
+static void replace_token(Scan *scan, size_t length)
+{
+    scan->at += length;
+    copy_so_far(scan);
+
+    char *token = scan->copy.data + scan->copy.length - length;
+    memset(token, ' ', length);
+    if (length >= 4)
+        memcpy(token, "null", 4); /* NOLINT(bugprone-not-null-terminated-result) */
+    else
+        token[0] = '0';
+}
+
+static bool is_literal(const char *token, size_t length)
+{
+    const char *literal = (*token | 0x20) == 't'   ? "true"
+                          : (*token | 0x20) == 'f' ? "false"
+                                                   : "null";
+    size_t same = 0;
+
+    while (same < length && (token[same] | 0x20) == literal[same])
+        same++;
+    return same == length && !literal[same];
 }
 
 static bool scan_bare_token(Scan *scan, Error *error)
 {
-    static const char *const literals[] = {"true", "false", "null"};
     const char *token = scan->text + scan->at;
     const size_t length = token_length(token);
 
-    if (after_number(token) == token + length) {
-        replace_token(scan, length, "0");
+    if (after_number(token) == token + length || is_literal(token, length)) {
+        replace_token(scan, length);
         return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(literals); i++) {
-        if ((*token | 0x20) == *literals[i] && length == strlen(literals[i]) &&
-            strncasecmp(token, literals[i], length) == 0) {
-            replace_token(scan, length, literals[i]);
-            return true;
-        }
     }
     if (!*token)
         return FAIL(error, "the JSON ends early: it was cut short");
@@ -157,7 +186,7 @@ static bool scan_document(Scan *scan, Error *error)
             return false;
         }
     } while (depth > 0);
-    replace_token(scan, 0, "");
+    copy_so_far(scan);
     return true;
 }
 
@@ -179,15 +208,22 @@ static const cJSON *repeated_key(const cJSON *object, Arena *arena)
     return NULL;
 }
 
+static void restore_token(cJSON *node, const char *token, Arena *arena)
+{
+    if (!is_letter(*token)) {
+        node->type = cJSON_Number;
+        node->valuestring = arena_text(arena, token, token_length(token));
+    } else if ((*token | 0x20) != 'n') {
+        node->type = (*token | 0x20) == 't' ? cJSON_True : cJSON_False;
+    }
+}
+
 /* Walks in document order. A node's offset goes in `valueint`, which nothing else needs. */
 static bool annotate(cJSON *node, const Scan *scan, size_t *next, JsonTree *tree, Error *error)
 {
     node->valueint = *next < scan->count ? (int)scan->offsets[(*next)++] : 0;
-    if (node->type == cJSON_Number) {
-        const char *token = scan->text + node->valueint;
-
-        node->valuestring = arena_text(&tree->arena, token, token_length(token));
-    }
+    if (node->type == cJSON_Number || node->type == cJSON_NULL)
+        restore_token(node, scan->text + node->valueint, &tree->arena);
     for (cJSON *child = node->child; child; child = child->next) {
         if (!annotate(child, scan, next, tree, error))
             return false;
@@ -200,10 +236,10 @@ static bool annotate(cJSON *node, const Scan *scan, size_t *next, JsonTree *tree
     return FAIL(error, "%.80s: given twice", repeated->string);
 }
 
-bool json_parse(const char *text, size_t start, JsonTree *tree, Error *error)
+bool json_parse(const char *text, size_t length, size_t start, JsonTree *tree, Error *error)
 {
     cJSON_Hooks hooks = {allocate, release};
-    Scan scan = {.text = text, .at = start, .copied = start};
+    Scan scan = {.text = text, .length = length, .at = start, .copied = start};
     bool ok = scan_document(&scan, error);
 
     *tree = (JsonTree){.end = scan.at};

@@ -33,7 +33,7 @@ typedef struct {
 } JsonTree;
 
 /* Parses the one object or array at `start`. The text is valid UTF-8 and terminated. */
-bool json_parse(const char *text, size_t start, JsonTree *tree, Error *error);
+bool json_parse(const char *text, size_t length, size_t start, JsonTree *tree, Error *error);
 void json_free(JsonTree *tree);
 
 /* All of these take NULL, which is a null with no members. */

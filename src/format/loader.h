@@ -15,6 +15,7 @@ typedef struct {
 
     const char *name; /* of the file */
     const char *text;
+    size_t length;
     size_t at; /* the next byte to read */
     size_t delivered;
     Inventory *inventory;

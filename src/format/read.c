@@ -11,6 +11,7 @@ bool read_inventories(Loader *loader, const char *name, Buf *bytes, Error *error
 
     loader->name = name;
     loader->text = buf_text(bytes);
+    loader->length = bytes->length;
     loader->at = 0;
     loader->delivered = 0;
     loader->mode = PARSE_STRICT;

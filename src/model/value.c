@@ -36,9 +36,9 @@ Value value_copy(Arena *arena, const Attr *attr, Value value)
 
 static bool parse_bool(const char *text, Item *item, Error *error)
 {
-    item->number = strcasecmp(text, "true") == 0 || text_equal(text, "1");
-    return item->number || strcasecmp(text, "false") == 0 || text_equal(text, "0") ||
-           FAIL(error, "'%.80s' is not true or false", text);
+    item->number = (*text | 0x20) == 't' || *text == '1';
+    return strcasecmp(text, item->number ? "true" : "false") == 0 || text_equal(text, "0") ||
+           text_equal(text, "1") || FAIL(error, "'%.80s' is not true or false", text);
 }
 
 static bool parse_number(const Attr *attr, const char *text, Item *item, Error *error)
@@ -59,6 +59,8 @@ static bool parse_number(const Attr *attr, const char *text, Item *item, Error *
 
 static bool parse_enum(const Attr *attr, const char *text, ParseMode mode, Item *item, Error *error)
 {
+    if (text_find(attr->values, text) >= 0)
+        return true;
     if (attr->values == api_names && api_find_alias(text) != API_OTHER) {
         item->text = api_names[api_find_alias(text)];
         return true;

@@ -12,7 +12,7 @@ seen_twice() {
     replay_vulkan "[{name: \"A100\", vendor: 4318, driver_id: 4} + ($1)]"
 }
 
-@test "llvmpipe alone is no GPU (reports 24, 25)" {
+@test "llvmpipe alone is no GPU" {
     lavapipe
     exits 1 check
     shows 'no: 0 GPUs passed'
@@ -56,14 +56,14 @@ seen_twice() {
     fails 2 'write 80GiB' check 'total_memory>=80'
 }
 
-@test "a card seen through two backends counts once (report 28)" {
+@test "a card seen through two backends counts once" {
     seen_twice "{uuid: \"$UUID\"}"
     prints '0\tuuid' get --one gpu,matched_by
     exits 0 check
     exits 1 check --count 2
 }
 
-@test "a card counts once even when the join failed, and the record says so (reports 27, 34)" {
+@test "a card counts once even when the join failed, and the record says so" {
     seen_twice '{driver_id: 23}'
     prints '0\tambiguous\t\n1\tambiguous\ttrue' get gpu,matched_by,layered_driver
     exits 1 check --count 2
@@ -71,14 +71,14 @@ seen_twice() {
     finds 0 'note join_undecided' 'note join_undecided'
 }
 
-@test "two Vulkan drivers, or one installed twice, are one GPU (report 26)" {
+@test "two Vulkan drivers, or one installed twice, are one GPU" {
     replay_vulkan '[{name: "a", vendor: 4098, driver_id: 3, bus: 3}, {name: "b", vendor: 4098, driver_id: 2, bus: 3},
         {name: "a", vendor: 4098, driver_id: 3, bus: 3}]'
     prints 'vulkan:0,vulkan:1,vulkan:2' -n -o targets
     exits 1 check -b vulkan --count 2
 }
 
-@test "equal UUIDs or addresses within a listing do not merge cards (reports 30, 31)" {
+@test "equal UUIDs or addresses within a listing do not merge cards" {
     replay_vulkan "[range(1; 3) | {name: \"a\", vendor: 4318, driver_id: 14, uuid: \"$UUID\", bus: .}]"
     exits 0 check -b vulkan --count 2
     replay_hip mi300a_x4 '.devices[].properties.pciBusID = 2'
@@ -93,7 +93,7 @@ seen_twice() {
     exits 1 check --count 5
 }
 
-@test "masked or broken CUDA does not pass through Vulkan (report 6)" {
+@test "masked or broken CUDA does not pass through Vulkan" {
     seen_twice '{bus: 151}'
     REPLAY_CUDA_FAULT=init:100 exits 1 check
     shows 'CUDA does not list this GPU'

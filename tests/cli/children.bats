@@ -16,7 +16,7 @@ await_processes() {
     fail "$(processes) processes, wanted $1"
 }
 
-@test "a hung driver costs only its own backend (reports 51, 55)" {
+@test "a hung driver costs only its own backend" {
     replay_hip rx6800
     REPLAY_CUDA_FAULT=init:spawn backend_is cuda 'timed_out deadline' --timeout 2
     json '[.targets[].id]' '["hip:0"]'
@@ -57,7 +57,7 @@ stop_with() {
     stop_with KILL hang 2
 }
 
-@test "no child holds the caller's descriptors (report 52)" {
+@test "no child holds the caller's descriptors" {
     REPLAY_CUDA_FAULT=init:hang LD_LIBRARY_PATH=$DRIVER_PATH "$GPUTARGET" --sysroot "$ROOT" -b cuda \
         <"$ROOT/proc/sys/kernel/hostname" >mine 2>mine 9>mine 3>&- &
     await_processes 2
@@ -83,7 +83,7 @@ stop_with() {
     prints sm_80 get arch -d cuda:0
 }
 
-@test "--no-drivers loads none, and leaves a sleeping GPU alone (reports 56, 57)" {
+@test "--no-drivers loads none, and leaves a sleeping GPU alone" {
     export REPLAY_CUDA_FAULT=init:hang REPLAY_HIP_FAULT=init:hang
     nvidia_card 01
     put sys/bus/pci/devices/0000:01:00.0/max_link_width 16

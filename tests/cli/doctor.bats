@@ -50,14 +50,14 @@ healthy_nvidia() {
     finds 0
 }
 
-@test "a kernel and library mismatch gives both versions (report 11)" {
+@test "a kernel and library mismatch gives both versions" {
     nvidia_card 01
     cuda_library_at lib 590.48.01
     REPLAY_CUDA_FAULT=init:803 finds 1 'error nvidia_version_mismatch'
     shows 580.95.05 590.48.01
 }
 
-@test "a compat library is an error only where it fails (report 12)" {
+@test "a compat library is an error only where it fails" {
     healthy_nvidia
     cuda_library_at cuda/compat 570.86.10
     finds 0 'note cuda_compat_library'
@@ -65,18 +65,18 @@ healthy_nvidia() {
     REPLAY_CUDA_FAULT=init:803 finds 1 'error cuda_compat_library' 'error nvidia_version_mismatch'
 }
 
-@test "error 802 means no fabric manager, not no GPU (report 13)" {
+@test "error 802 means no fabric manager, not no GPU" {
     nvidia_card 01
     REPLAY_CUDA_FAULT=init:802 finds 1 'error fabric_manager_missing'
 }
 
-@test "another failure keeps its code (report 14)" {
+@test "another failure keeps its code" {
     nvidia_card 01
     REPLAY_CUDA_FAULT=init:999 finds 1 'error backend_failed'
     shows 'CUDA_ERROR_UNKNOWN (999)'
 }
 
-@test "under WSL, a Linux libcuda is named, and HIP needs no /dev/kfd (reports 17, 18)" {
+@test "under WSL, a Linux libcuda is named, and HIP needs no /dev/kfd" {
     put proc/sys/kernel/osrelease 5.15.167.4-microsoft-standard-WSL2
     pci_device 3a1f:00:00.0 1414 008e 030200 dxgkrnl
     device_node dxg
@@ -100,7 +100,7 @@ healthy_nvidia() {
     without cuda 1 'error runtime_missing'
 }
 
-@test "missing nodes are told apart from denied ones (report 19)" {
+@test "missing nodes are told apart from denied ones" {
     amd_card 03 100300
     rm "$ROOT/dev/kfd"
     finds 1 'error kfd_missing'
@@ -112,7 +112,7 @@ healthy_nvidia() {
     finds 1 'error nvidia_node_missing'
 }
 
-@test "a denied node names its real group and the user's (reports 20, 21)" {
+@test "a denied node names its real group and the user's" {
     amd_card 03 100300
     chmod 460 "$ROOT/dev/kfd" "$ROOT/dev/dri/renderD128"
     put etc/group "video:x:44:"$'\n'"gpuusers:x:$(id -g):"
@@ -123,7 +123,7 @@ healthy_nvidia() {
     fails 3 'hip: failed (permission_denied)' get arch -f denied.json
 }
 
-@test "an empty mask is not an unset one (reports 3, 5)" {
+@test "an empty mask is not an unset one" {
     nvidia_card 97
     CUDA_VISIBLE_DEVICES='' finds 1 'error visibility_mask_empty'
     CUDA_VISIBLE_DEVICES=7 finds 1 'error visibility_mask_hides_all'
@@ -133,7 +133,7 @@ healthy_nvidia() {
         'note visibility_mask_set' 'note visibility_mask_set' 'note visibility_mask_set'
 }
 
-@test "a card that CUDA sees and Vulkan does not (report 22)" {
+@test "a card that CUDA sees and Vulkan does not" {
     nvidia_card 97
     replay_cuda a100
     lavapipe
@@ -141,7 +141,7 @@ healthy_nvidia() {
     shows NVIDIA_DRIVER_CAPABILITIES
 }
 
-@test "only a software device although a GPU is present (report 25)" {
+@test "only a software device although a GPU is present" {
     pci_device 0000:00:02.0 8086 56a0 030000 i915
     device_node dri/renderD128
     lavapipe
@@ -159,7 +159,7 @@ healthy_nvidia() {
     shows 'error driver_hung' libcuda.so.1
 }
 
-@test "CUDA's order is a note, and the host's other GPUs are one in a container (report 1)" {
+@test "CUDA's order is a note, and the host's other GPUs are one in a container" {
     nvidia_card 01 02 03
     put .dockerenv ''
     replay_cuda rtx4090_gtx1050

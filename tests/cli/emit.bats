@@ -21,7 +21,7 @@ load ../helpers
     fails 1 '3 distinct answers' emit cmake-cuda --one -f gpus
 }
 
-@test "a variant that a chip lacks falls back to base (reports 66, 69)" {
+@test "a variant that a chip lacks falls back to base" {
     echo 'cuda -arch=sm_86 cuda -arch=sm_90 cuda -arch=sm_100 hip -arch=gfx90a:sramecc+:xnack- hip -arch=gfx1101' >gpus
     prints '86;90a;100a' emit cmake-cuda -f gpus --variant specific
     prints '86;90;100f' emit cmake-cuda -f gpus --variant family
@@ -37,7 +37,7 @@ load ../helpers
     prints '#nvvm.target<chip = "sm_90">\n#rocdl.target<chip = "gfx1030", flags = {no_wave64}>' emit mlir
 }
 
-@test "without a target or a value, nothing is printed (report 70)" {
+@test "without a target or a value, nothing is printed" {
     lavapipe
     fails 1 'no selected target suits' emit cmake-cuda
     fails 1 '--allow-cpu' emit taichi
@@ -104,7 +104,7 @@ END
     [[ ! -e pwned ]]
 }
 
-@test "env names CUDA GPUs by UUID, else through the mask that is set (reports 4, 7)" {
+@test "env names CUDA GPUs by UUID, else through the mask that is set" {
     replay_cuda rtx3090_rtx5060ti
     replay_hip rx6800
     prints 'export CUDA_VISIBLE_DEVICES=GPU-0f1e2d3c-4b5a-6978-8796-a5b4c3d2e1f0\nexport HIP_VISIBLE_DEVICES=-1' emit env -d cuda:1

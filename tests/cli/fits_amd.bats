@@ -17,7 +17,7 @@ agrees_with_bundler() {
         "$(clang-offload-bundler-22 --list --type=o --input=bundle | sed -n 's/^hip.*--//p' | LC_ALL=C sort | paste -sd ' ')"
 }
 
-@test "a chip matches exactly, or through its generic target (report 68)" {
+@test "a chip matches exactly, or through its generic target" {
     verdict gfx1030 "$(on gfx1031)" no
     shows '--offload-arch=gfx1031'
     verdict 'gfx90a:xnack-;gfx11-generic' "$(on gfx1102)" yes
@@ -26,7 +26,7 @@ agrees_with_bundler() {
     verdict gfx11-generic "$(on gfx1100 6.3)" no
 }
 
-@test "xnack and sramecc have three states (report 45)" {
+@test "xnack and sramecc have three states" {
     verdict gfx90a "$(on gfx90a:sramecc+:xnack-)" yes
     verdict gfx90a:xnack- "$(on gfx90a:sramecc+:xnack-)" yes
     verdict gfx90a:xnack+ "$(on gfx90a:sramecc+:xnack-)" no

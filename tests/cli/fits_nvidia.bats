@@ -51,7 +51,7 @@ agrees_with_cuobjdump() {
     verdict sm_120 "$(on 129)" 'cannot tell'
 }
 
-@test "a no says why each entry fails, and what to build (reports 64, 65, 71)" {
+@test "a no says why each entry fails, and what to build" {
     cuda_object wheel.o sm_80 sm_90a sm_100a
     exits 1 fits wheel.o -f - <<<"$(on 103)"
     shows 'holds: sm_80 sm_90a sm_100a' 'sm_100a runs only on compute capability 10.0' \
@@ -61,7 +61,7 @@ agrees_with_cuobjdump() {
     verdict compute_89 "$(on 100)" 'yes, by JIT'
 }
 
-@test "PTX is held against the driver's ceiling (report 67)" {
+@test "PTX is held against the driver's ceiling" {
     printf '// .target sm_50\n.version 8.4\n.target sm_80, debug\n.address_size 64\n' >kernel.ptx
     verdict kernel.ptx "$(on 86 12.2)" no
     shows 'PTX 8.4' 'up to 8.2'

@@ -119,7 +119,7 @@ fleet() {
 
 @test "the manual's Ansible recipe collects a fleet" {
     needs ansible-playbook
-    mkdir bin
+    mkdir bin fleet
     printf '#!/bin/sh\nLD_LIBRARY_PATH=%s exec %s "$@"\n' "$DRIVER_PATH" "$GPUTARGET" >bin/gputarget
     chmod +x bin/gputarget
     replay_cuda h100_x8

@@ -68,7 +68,7 @@ load ../helpers
     shows gfx906
 }
 
-@test "placeholder UUIDs are absent (report 32)" {
+@test "placeholder UUIDs are absent" {
     replay_hip strix_halo_8060s
     fails 1 'no selected target has' get uuid,vendor_uuid
     replay_hip rx6800 '.devices[0].uuid = "00000000000000000000000000000000"'
@@ -78,7 +78,7 @@ load ../helpers
     prints hip:0 get id -d GPU-5E6F708192A3B4C5
 }
 
-@test "a HIP target ID is split, and no suffix is invented (reports 43, 44, 45)" {
+@test "a HIP target ID is split, and no suffix is invented" {
     replay_hip mi300a_x4
     prints 'gfx942\tsramecc+,xnack-' get --one arch,arch_features
     replay_hip rx6800 '.devices[0].properties.gcnArchName = "gfx90c"'
@@ -86,7 +86,7 @@ load ../helpers
     prints gfx90c emit cmake-hip --variant specific
 }
 
-@test "a HIP struct that makes no sense is refused, and other devices stay (reports 42, 54)" {
+@test "a HIP struct that makes no sense is refused, and other devices stay" {
     replay_hip mi300a_x4 '.devices[2].properties.warpSize = 1760000'
     REPLAY_HIP_FAULT=second:1 backend_is hip 'partial device_failed'
     json '[.targets[].id]' '["hip:0","hip:3"]'
@@ -125,7 +125,7 @@ load ../helpers
     prints '{"peers": []}' get --one --json peers
 }
 
-@test "ordinals stand beside addresses, and GPU numbers follow the bus (reports 1, 2)" {
+@test "ordinals stand beside addresses, and GPU numbers follow the bus" {
     replay_cuda rtx4090_gtx1050
     prints 'cuda:0\t1\t0000:02:00.0\ncuda:1\t0\t0000:01:00.0' get id,gpu,pci_address
     prints sm_61 get arch -d gpu:0
@@ -134,7 +134,7 @@ load ../helpers
     prints 000f:01:00.0 get pci_address -d 0000000F:01:00.0
 }
 
-@test "MIG slices keep their own UUIDs and never join (reports 7, 8)" {
+@test "MIG slices keep their own UUIDs and never join" {
     nvidia_card 01
     replay_cuda a100_mig_1g10gb '.devices |= [(.[0] + {parent_uuid: ("a" * 32)}) | . + {uuid: ("1" * 32)}, . + {uuid: ("2" * 32)}]'
     export CUDA_VISIBLE_DEVICES=MIG-1111,MIG-2222
@@ -144,7 +144,7 @@ load ../helpers
     exits 0 check --all --count 2
 }
 
-@test "MI300 partitions stay apart, though only one address exists (reports 33, 49)" {
+@test "MI300 partitions stay apart, though only one address exists" {
     amd_card 02 90402
     put sys/bus/pci/devices/0000:02:00.0/current_compute_partition DPX
     replay_hip mi300a_x4 '.devices |= [.[0], (.[0] | .properties.pciFunction = 1)]'
@@ -153,14 +153,14 @@ load ../helpers
     exits 0 check --all --count 2 partition
 }
 
-@test "one refused query leaves one value absent (reports 38, 39, 40)" {
+@test "one refused query leaves one value absent" {
     replay_cuda gb10 'del(.devices[0].total_mem)'
     prints '\tsm_121\ttrue' get total_memory,arch,unified_memory
     replay_cuda jetson_orin
     prints '16417153024\tintegrated\t\t0' get total_memory,device_type,pci_address,gpu
 }
 
-@test "the driver's release and CUDA version have stable keys (report 61)" {
+@test "the driver's release and CUDA version have stable keys" {
     cuda_library_at lib 610.43.02
     replay_cuda a100 '.driver_version = 13030'
     prints '610.43.02\t13.3\t13030' get driver_version,cuda_version,driver_version_raw
@@ -168,7 +168,7 @@ load ../helpers
     fails 1 'no selected target has' get -b cuda driver_version
 }
 
-@test "libraries are opened by their versioned names (reports 10, 16)" {
+@test "libraries are opened by their versioned names" {
     mkdir lib
     echo 'not a library' >lib/libcuda.so
     echo 'not a library' >lib/libamdhip64.so
@@ -186,7 +186,7 @@ load ../helpers
     ROCM_PATH=$PWD/rocm prints gfx950 get arch
 }
 
-@test "a crash keeps the devices already reported, and the other backends (report 50)" {
+@test "a crash keeps the devices already reported, and the other backends" {
     replay_cuda h100_x8
     replay_hip rx6800
     REPLAY_CUDA_FAULT=second:crash backend_is cuda 'crashed signal'
@@ -194,14 +194,14 @@ load ../helpers
     REPLAY_CUDA_FAULT=init:exit backend_is cuda 'crashed early_exit'
 }
 
-@test "a failure keeps its call, its name and its code (report 14)" {
+@test "a failure keeps its call, its name and its code" {
     REPLAY_CUDA_FAULT=init:3 backend_is cuda 'failed init_failed'
     shows 'cuInit returned CUDA_ERROR_NOT_INITIALIZED (3)'
     REPLAY_CUDA_FAULT=init:12345 backend_is cuda 'failed init_failed'
     shows '(12345)'
 }
 
-@test "what a driver prints goes into the record, escaped (report 58)" {
+@test "what a driver prints goes into the record, escaped" {
     replay_cuda a100
     REPLAY_CUDA_FAULT=init:noise exits 0 --json
     json '.backends[0].output' $'warning \033[31m\xef\xbf\xbd from '

@@ -21,21 +21,21 @@ lists_two_cards() {
     matches_schema saved.json
 }
 
-@test "the real HIP 5 lists two GPUs (reports 41, 48)" {
+@test "the real HIP 5 lists two GPUs" {
     lists_two_cards 5
 }
 
-@test "the real HIP 6 lists two GPUs (reports 41, 48)" {
+@test "the real HIP 6 lists two GPUs" {
     lists_two_cards 6
 }
 
-@test "compute units are not doubled when WGP mode is off (report 48)" {
+@test "compute units are not doubled when WGP mode is off" {
     two_cards
     real_hip 5
     GPU_ENABLE_WGP_MODE=0 prints '80\tcu\t80' get -d hip:0 multiprocessor_count,multiprocessor_unit,compute_units
 }
 
-@test "a card that HIP and RADV both see is one GPU (reports 28, 29)" {
+@test "a card that HIP and RADV both see is one GPU" {
     two_cards
     radv_on_shim navi21
     shim=$PRELOAD
@@ -50,7 +50,7 @@ lists_two_cards() {
     prints 'hip:0\tpci_address\nvulkan:0\tpci_address' get id,matched_by -d gpu:0
 }
 
-@test "masks stack as the real runtime applies them (reports 3, 4, 5)" {
+@test "masks stack as the real runtime applies them" {
     two_cards
     real_hip 6
     ROCR_VISIBLE_DEVICES=1 prints 'hip:0\t1\tgfx90a' get id,gpu,arch
@@ -77,7 +77,7 @@ lists_two_cards() {
     done
 }
 
-@test "an overridden gfx version is shown beside the true one (reports 46, 47)" {
+@test "an overridden gfx version is shown beside the true one" {
     two_cards
     real_hip 6
     HSA_OVERRIDE_GFX_VERSION=11.0.0 finds 0 'warning gfx_version_overridden'
@@ -95,7 +95,7 @@ lists_two_cards() {
     exits 1 check --all
 }
 
-@test "the toolkit's stub is named, and is no gap without NVIDIA hardware (report 9)" {
+@test "the toolkit's stub is named, and is no gap without NVIDIA hardware" {
     cuda_stub
     backend_is cuda 'failed stub_library'
     finds 0 'note cuda_stub_library'

@@ -58,7 +58,7 @@ widest() {
     fails 1 'others of the same backend do not' get --one total_memory
 }
 
-@test "a failed get prints nothing, and never a short answer (report 15)" {
+@test "a failed get prints nothing, and never a short answer" {
     fails 1 'no selected target has arch' get arch
     nvidia_card 01
     replay_hip rx6800
@@ -67,7 +67,7 @@ widest() {
     fails 1 'no device matches hip:1' get arch -d hip:0 -d hip:1
 }
 
-@test "software devices are listed, but left out of answers unless asked for (report 24)" {
+@test "software devices are listed, but left out of answers unless asked for" {
     lavapipe
     exits 0
     shows llvmpipe

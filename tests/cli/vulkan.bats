@@ -72,7 +72,7 @@ compare_with_vulkaninfo() {
     same "$(gt --json)" "$(gt --json)"
 }
 
-@test "a driver that aborts hides no other, and is named (report 53)" {
+@test "a driver that aborts hides no other, and is named" {
     mesa_22
     export RADV_FORCE_FAMILY=bogus
     backend_is vulkan 'partial signal'
@@ -110,7 +110,7 @@ compare_with_vulkaninfo() {
     json '[.targets[] | [.index, .driver_name]]' '[[null,"llvmpipe"]]'
 }
 
-@test "a driver that writes to standard output does not spoil the JSON (report 59)" {
+@test "a driver that writes to standard output does not spoil the JSON" {
     radv_on_shim navi21
     RADV_DEBUG=info backend_is vulkan ok
     json '.backends[2].output | test("NAVI21")' true
@@ -125,7 +125,7 @@ compare_with_vulkaninfo() {
     json '[.backends[2].failed_drivers[] | test("replay.json: gave no answer")]' '[true]'
 }
 
-@test "the loader's reason for skipping a driver is kept (report 23)" {
+@test "the loader's reason for skipping a driver is kept" {
     lavapipe
     vulkan_driver nvidia libGLX_nvidia_missing.so.0
     backend_is vulkan ok
@@ -142,7 +142,7 @@ compare_with_vulkaninfo() {
     shows '"max_buffer_size": 18446744073709551615'
 }
 
-@test "heaps are listed and never added (reports 35, 36, 37)" {
+@test "heaps are listed and never added" {
     replay_vulkan '[{name: "apu", heaps: [536870912, 68719476736]}]'
     prints '68719476736\t536870912,68719476736' get total_memory,memory_heap_sizes
 }
@@ -152,7 +152,7 @@ compare_with_vulkaninfo() {
     prints '1.0\t\t\t\tfalse' get max_spirv_version,uuid,driver_id,supports_float16,supports_8bit_buffer
 }
 
-@test "junk in a driver's string is bounded, repaired and escaped (report 60)" {
+@test "junk in a driver's string is bounded, repaired and escaped" {
     replay_vulkan '[{name: "junk"}]'
     exits 0 --json
     json '.targets[0].device_name | [length, .[:6]]' '[256,"a\"\n\u001b'$'\xef\xbf\xbd''x"]'
@@ -164,7 +164,7 @@ compare_with_vulkaninfo() {
     done
 }
 
-@test "driver versions are decoded by driver (reports 62, 63)" {
+@test "driver versions are decoded by driver" {
     replay_vulkan '[{name: "a", driver_id: 4, driver_version: "0x85e68140"}, {name: "b", driver_id: 5, driver_version: 1659041},
         {name: "c", driver_id: 2, driver_version: 8388902}, {name: "d", driver_id: 7, driver_version: 5742315}]'
     prints '535.154.05\t2246476096' get -w device_name=a driver_version,driver_version_raw

@@ -68,7 +68,7 @@ radv_on_shim() {
     local libraries=$TOOLS/mesa/usr/lib/$TRIPLET
     needs "$libraries/libamdgpu_noop_drm_shim.so"
     export AMDGPU_GPU_ID=$1
-    PRELOAD=$libraries/libamdgpu_noop_drm_shim.so
+    PRELOAD=$RIGS/early_getenv.so:$libraries/libamdgpu_noop_drm_shim.so
     if [[ ${2-} == new ]]; then
         DRIVER_PATH=$libraries:$DRIVER_PATH
         vulkan_driver radeon "$libraries/libvulkan_radeon.so"

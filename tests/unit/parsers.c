@@ -77,7 +77,7 @@ static void json_keeps_digits_and_places(void **state)
     Error error;
 
     (void)state;
-    assert_true(json_parse(text, 0, &tree, &error));
+    assert_true(json_parse(text, strlen(text), 0, &tree, &error));
     assert_string_equal(
         json_text(json_member(json_next(json_first(json_member(tree.root, "a:"))), "b")),
         "18446744073709551615");
@@ -111,7 +111,7 @@ static void json_refuses_what_rfc_8259_does(void **state)
         JsonTree tree;
         Error error;
 
-        if (json_parse(cases[i], 0, &tree, &error))
+        if (json_parse(cases[i], strlen(cases[i]), 0, &tree, &error))
             fail_msg("took %s", cases[i]);
         json_free(&tree);
     }
