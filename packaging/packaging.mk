@@ -14,7 +14,6 @@ dist: ## Make the source tarball
 
 deb: dist ## Make the Debian package, in build/deb
 	rm -rf $(BUILD)/deb && mkdir $(BUILD)/deb
-	cp $(TARBALL) $(BUILD)/deb/gputarget_$(VERSION).orig.tar.gz
 	tar -xf $(TARBALL) -C $(BUILD)/deb
 	cd $(BUILD)/deb/gputarget-$(VERSION) && cp -r packaging/debian . && \
 		env -u MAKEFLAGS -u BUILD dpkg-buildpackage --no-sign

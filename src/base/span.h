@@ -20,7 +20,8 @@ static inline bool span_holds(Span span, uint64_t offset, uint64_t size)
 /* Empty if the range is not inside. */
 static inline Span span_at(Span span, uint64_t offset, uint64_t size)
 {
-    return span_holds(span, offset, size) ? (Span){span.data + offset, size} : (Span){span.data, 0};
+    return span.data && span_holds(span, offset, size) ? (Span){span.data + offset, size}
+                                                       : (Span){span.data, 0};
 }
 
 static inline Span span_from(Span span, uint64_t offset)

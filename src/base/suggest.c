@@ -37,7 +37,8 @@ static size_t edit_distance(const char *a, const char *b)
 void suggest_offer(Suggestion *suggestion, const char *candidate)
 {
     const size_t length = strnlen(suggestion->word, LONGEST_WORD);
-    size_t distance = edit_distance(suggestion->word, candidate);
+    size_t distance =
+        length > 2 * strlen(candidate) + 2 ? length : edit_distance(suggestion->word, candidate);
 
     /* "memory" is many edits from "total_memory", but it is the word that was meant. */
     if (length >= 3 && strstr(candidate, suggestion->word))

@@ -1,6 +1,5 @@
 #include "emit/emit.h"
 
-#include "base/json_writer.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "model/spirv.h"

@@ -5,7 +5,6 @@
 #include "model/target.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define UNNUMBERED (UINT64_C(1) << 32)
 #define SOFTWARE (UINT64_C(2) << 32)

@@ -128,5 +128,5 @@ fleet() {
         -e ansible_python_interpreter=/usr/bin/python3 collect.yml >log 2>&1 </dev/null || fail "$(cat log)"
     exits 0 check -f fleet --count 8
     shows '2 of 2 hosts'
-    gt show -f fleet/one.json | cmp - <(bin/gputarget show)
+    gt show -f fleet/one.json | cmp - <(HOME=$PWD bin/gputarget show)
 }

@@ -74,7 +74,7 @@ fuzz_one() {
         -artifact_prefix="../found/$program-" "../corpus/$parser" "$parser" >"$parser.log" 2>&1; then
         echo "fuzz: $parser: $(tail -n 1 "$parser.log")"
     else
-        tail -n 40 "$parser.log"
+        grep -v '^#[0-9]' "$parser.log" | tail -n 40
         return 1
     fi
 }

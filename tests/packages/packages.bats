@@ -44,7 +44,7 @@ opens_sample() {
     lintian --allow-root --fail-on error,warning build/deb/*.changes
     dpkg -x build/deb/gputarget_*.deb unpacked
     opens_sample unpacked/usr/bin/gputarget
-    same "gputarget $(dpkg -f build/deb/gputarget_*.deb Version)" "$("$GPUTARGET" --version)-1"
+    same "gputarget $(dpkg -f build/deb/gputarget_*.deb Version)" "$("$GPUTARGET" --version)"
 }
 
 @test "the RPM builds and holds the program" {
