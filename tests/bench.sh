@@ -50,7 +50,7 @@ echo 'int main(void) { return 0; }' | cc -O2 -x c - -o empty
 LD_LIBRARY_PATH=$build/rigs/cuda REPLAY_CUDA=$tests/readings/cuda/h100_x8.json "$gt" --json -b cuda >host.json
 new_jq=$tools/vulkan/bin/jq
 
-ratio '-b vulkan --json / the least Vulkan program' 1.10 20 5 "$gt -b vulkan --json" "$build/rigs/least_vulkan"
+ratio '-b vulkan --json / the least Vulkan program' 1.10 100 2 "$gt -b vulkan --json" "$build/rigs/least_vulkan"
 ratio "--json / Debian's vulkaninfo --summary" 1 10 5 "$gt --json" 'vulkaninfo --summary'
 ratio "--json / conda-forge's vulkaninfo --summary" 1 10 5 "$gt --json" "$tools/vulkan/bin/vulkaninfo --summary"
 slow="env LD_LIBRARY_PATH=$build/rigs/cuda:$build/rigs/hip6 REPLAY_CUDA_FAULT=init:slow REPLAY_HIP_FAULT=init:slow $gt --json"
