@@ -22,7 +22,7 @@ static struct {
     unsigned (*is_error)(size_t code);
 } zstd;
 
-static void bind(void *library, const char *name, void *slot)
+static void look_up(void *library, const char *name, void *slot)
 {
     void *address = library ? dlsym(library, name) : NULL;
 
@@ -34,10 +34,10 @@ bool zstd_available(void)
     if (!zstd.tried) {
         void *library = dlopen("libzstd.so.1", RTLD_NOW | RTLD_LOCAL);
 
-        bind(library, "ZSTD_createDStream", &zstd.create);
-        bind(library, "ZSTD_freeDStream", &zstd.destroy);
-        bind(library, "ZSTD_decompressStream", &zstd.decompress);
-        bind(library, "ZSTD_isError", &zstd.is_error);
+        look_up(library, "ZSTD_createDStream", &zstd.create);
+        look_up(library, "ZSTD_freeDStream", &zstd.destroy);
+        look_up(library, "ZSTD_decompressStream", &zstd.decompress);
+        look_up(library, "ZSTD_isError", &zstd.is_error);
         zstd.tried = true;
     }
     return zstd.create && zstd.destroy && zstd.decompress && zstd.is_error;

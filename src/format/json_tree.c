@@ -162,6 +162,22 @@ static bool note_value(Scan *scan, Error *error)
     return true;
 }
 
+static bool scan_value(Scan *scan, size_t *depth, Error *error)
+{
+    const char c = scan->text[scan->at];
+
+    if (!note_value(scan, error))
+        return false;
+    if (c == '"')
+        return scan_string(scan, error);
+    if (c != '{' && c != '[')
+        return scan_bare_token(scan, error);
+    if (++*depth > JSON_MAX_DEPTH)
+        return FAIL(error, "nested deeper than the limit of %d", JSON_MAX_DEPTH);
+    scan->at++;
+    return true;
+}
+
 static bool scan_document(Scan *scan, Error *error)
 {
     size_t depth = 0;
@@ -176,13 +192,7 @@ static bool scan_document(Scan *scan, Error *error)
             scan->count -= c == ':' && scan->count > 0;
             depth -= c == '}' || c == ']';
             scan->at++;
-        } else if (!note_value(scan, error)) {
-            return false;
-        } else if (c == '{' || c == '[') {
-            if (++depth > JSON_MAX_DEPTH)
-                return FAIL(error, "nested deeper than the limit of %d", JSON_MAX_DEPTH);
-            scan->at++;
-        } else if (!(c == '"' ? scan_string(scan, error) : scan_bare_token(scan, error))) {
+        } else if (!scan_value(scan, &depth, error)) {
             return false;
         }
     } while (depth > 0);

@@ -50,7 +50,9 @@ size_t json_offset(const JsonNode *node);
 /* A string, a number exactly as written, "true" or "false"; NULL for anything else. */
 const char *json_text(const JsonNode *node);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `child` is a name that it declares */
 #define JSON_EACH(child, parent)                                                                   \
     for (const JsonNode *child = json_first(parent); child; child = json_next(child))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

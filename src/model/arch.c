@@ -9,11 +9,11 @@
 
 #define SM(number, flags, matrix, cores, ptx)                                                      \
     {                                                                                              \
-        "sm_" #number, flags, matrix, cores, ptx, 0, NULL                                          \
+        "sm_" #number, matrix, ptx, NULL, flags, cores, 0                                          \
     }
 #define GFX(name, machine, flags, matrix, generic)                                                 \
     {                                                                                              \
-        "gfx" name, flags, matrix, 0, NULL, machine, generic                                       \
+        "gfx" name, matrix, NULL, generic, flags, 0, machine                                       \
     }
 
 #define APU CHIP_INTEGRATED

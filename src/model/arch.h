@@ -24,12 +24,12 @@ enum {
 
 typedef struct {
     const char *name;
-    uint32_t flags;
     const char *matrix_types; /* separated by spaces */
-    uint32_t cores;           /* NVIDIA: in each SM, or 0 */
     const char *least_ptx;    /* NVIDIA */
-    uint32_t machine;         /* AMD: its number in a code object's flags */
     const char *generic;      /* AMD: the generic target that covers it, or NULL */
+    uint32_t flags;
+    uint32_t cores;   /* NVIDIA: in each SM, or 0 */
+    uint32_t machine; /* AMD: its number in a code object's flags */
 } Chip;
 
 /* NULL for a chip that the table lacks. */

@@ -152,11 +152,11 @@ bool tvm_export(const Record *target, const TvmOption *option, Buf *value)
 }
 
 /* Until the import finishes, `tvm_options` holds every option as it was given. */
-static void remember(Record *target, const TvmOption *option, const char *text)
+static void remember(Record *target, const char *name, const char *text)
 {
     Buf pair = {0};
 
-    buf_printf(&pair, "%s=%s", option->name, text);
+    buf_printf(&pair, "%s=%s", name, text);
     record_include(target, KEY_TVM_OPTIONS, buf_text(&pair));
     buf_free(&pair);
 }
@@ -173,7 +173,7 @@ static bool import_arch(Record *target, const TvmOption *option, const char *tex
             record_unset(target, KEY_ARCH_FEATURES);
         return true;
     }
-    remember(target, option, name);
+    remember(target, option->name, name);
     if (text_ends(name, "a") || text_ends(name, "f"))
         name[strlen(name) - 1] = '\0';
     record_set_text(target, KEY_ARCH, name);
@@ -198,7 +198,7 @@ static bool import_number(Record *target, const TvmOption *option, const char *t
     else if (option->form == TVM_ONE && number > 1)
         record_set_number(target, option->key, number);
     buf_printf(&decimal, "%u", number);
-    remember(target, option, buf_text(&decimal));
+    remember(target, option->name, buf_text(&decimal));
     buf_free(&decimal);
     return true;
 }
@@ -212,7 +212,7 @@ bool tvm_import(Record *target, const TvmOption *option, const char *text, Error
     if (option->form == TVM_SM || option->form == TVM_GFX)
         return import_arch(target, option, text, error);
     if (option->form == TVM_MATTR) {
-        remember(target, option, text);
+        remember(target, option->name, text);
         return true;
     }
     if (option->form != TVM_PLAIN && option->form != TVM_NV_MATRIX)
@@ -243,7 +243,7 @@ static void import_threads(Record *target)
     value_format(&other, &attrs[KEY_MAX_THREADS_PER_BLOCK],
                  record_value(target, KEY_MAX_THREADS_PER_BLOCK));
     if (both)
-        remember(target, tvm_option_find(API_VULKAN, "max_threads_per_block"), buf_text(&other));
+        remember(target, attrs[KEY_MAX_THREADS_PER_BLOCK].name, buf_text(&other));
     record_set_number(target, KEY_MAX_THREADS_PER_BLOCK, threads);
     buf_free(&other);
 }

@@ -16,7 +16,7 @@ typedef struct {
     VkInstance instance;
 } Loader;
 
-static bool bind(const Loader *loader, const char *name, void *slot)
+static bool look_up(const Loader *loader, const char *name, void *slot)
 {
     const PFN_vkVoidFunction function = loader->get_address(loader->instance, name);
 
@@ -49,7 +49,7 @@ static bool create_instance(Loader *loader, Report *report)
     uint32_t version = 0;
 
     /* A 1.0 loader lacks this call, and refuses any later version. */
-    if (bind(loader, "vkEnumerateInstanceVersion", &get_version) &&
+    if (look_up(loader, "vkEnumerateInstanceVersion", &get_version) &&
         get_version(&version) == VK_SUCCESS) {
         application.apiVersion = WANTED_VERSION;
         record_set_textf(report->backend, BACKEND_VERSION, "%u.%u.%u", VK_VERSION_MAJOR(version),
@@ -57,7 +57,7 @@ static bool create_instance(Loader *loader, Report *report)
         report_send(report, report->backend);
     }
 
-    const VkResult result = bind(loader, "vkCreateInstance", &create)
+    const VkResult result = look_up(loader, "vkCreateInstance", &create)
                                 ? create(&info, NULL, &loader->instance)
                                 : VK_ERROR_INITIALIZATION_FAILED;
     if (result != VK_SUCCESS)
@@ -67,14 +67,14 @@ static bool create_instance(Loader *loader, Report *report)
 
 static bool bind_calls(const Loader *loader, VulkanCalls *calls)
 {
-    bind(loader, "vkGetPhysicalDeviceProperties2", &calls->properties2);
-    bind(loader, "vkGetPhysicalDeviceFeatures2", &calls->features2);
-    bind(loader, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR", &calls->matrices);
-    return bind(loader, "vkGetPhysicalDeviceProperties", &calls->properties) &&
-           bind(loader, "vkGetPhysicalDeviceFeatures", &calls->features) &&
-           bind(loader, "vkGetPhysicalDeviceMemoryProperties", &calls->memory) &&
-           bind(loader, "vkGetPhysicalDeviceQueueFamilyProperties", &calls->queues) &&
-           bind(loader, "vkEnumerateDeviceExtensionProperties", &calls->extensions);
+    look_up(loader, "vkGetPhysicalDeviceProperties2", &calls->properties2);
+    look_up(loader, "vkGetPhysicalDeviceFeatures2", &calls->features2);
+    look_up(loader, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR", &calls->matrices);
+    return look_up(loader, "vkGetPhysicalDeviceProperties", &calls->properties) &&
+           look_up(loader, "vkGetPhysicalDeviceFeatures", &calls->features) &&
+           look_up(loader, "vkGetPhysicalDeviceMemoryProperties", &calls->memory) &&
+           look_up(loader, "vkGetPhysicalDeviceQueueFamilyProperties", &calls->queues) &&
+           look_up(loader, "vkEnumerateDeviceExtensionProperties", &calls->extensions);
 }
 
 void probe_vulkan(Report *report)
@@ -94,7 +94,8 @@ void probe_vulkan(Report *report)
         !library_bind(&library, "vkGetInstanceProcAddr", &loader.get_address) ||
         !create_instance(&loader, report))
         return;
-    if (!bind(&loader, "vkEnumeratePhysicalDevices", &enumerate) || !bind_calls(&loader, &calls)) {
+    if (!look_up(&loader, "vkEnumeratePhysicalDevices", &enumerate) ||
+        !bind_calls(&loader, &calls)) {
         report_status(report, "failed", "library_unusable", SONAME " lacks calls of Vulkan 1.0");
         return;
     }
