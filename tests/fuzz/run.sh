@@ -86,7 +86,8 @@ seed_hip
 seed_spirv
 for kept in "$tests"/fuzz/kept/*; do
     name=${kept##*/}
-    [[ ! -f $kept ]] || "../fuzz_${name%%-*}" "$kept" 2>kept.log || { cat kept.log && exit 1; }
+    base64 -d "$kept" >kept.input
+    "../fuzz_${name%%-*}" kept.input 2>kept.log || { cat kept.log && exit 1; }
 done
 export -f fuzz_one
 export seconds
