@@ -105,6 +105,15 @@ bool file_list(const char *folder, Strings *names)
     return true;
 }
 
+bool file_first_visit(Strings *seen, const struct stat *status)
+{
+    char identity[48];
+
+    snprintf(identity, sizeof identity, "%jx:%jx", (uintmax_t)status->st_dev,
+             (uintmax_t)status->st_ino);
+    return strings_add_new(seen, identity);
+}
+
 typedef struct {
     Strings pending; /* folders, in the order found */
     Strings seen;    /* their device and inode numbers */
@@ -114,15 +123,11 @@ typedef struct {
 static void visit(Walk *walk, const char *path)
 {
     struct stat status;
-    char identity[48];
 
     if (stat(path, &status) != 0 || S_ISREG(status.st_mode)) {
         strings_add(walk->paths, path);
-    } else if (S_ISDIR(status.st_mode)) {
-        snprintf(identity, sizeof identity, "%jx:%jx", (uintmax_t)status.st_dev,
-                 (uintmax_t)status.st_ino);
-        if (strings_add_new(&walk->seen, identity))
-            strings_add(&walk->pending, path);
+    } else if (S_ISDIR(status.st_mode) && file_first_visit(&walk->seen, &status)) {
+        strings_add(&walk->pending, path);
     }
 }
 

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/strings.h"
 
+#include <sys/stat.h>
+
 /* Replaces the buffer's content. The path "-" is standard input. */
 bool file_read(const char *path, size_t limit, Buf *content, Error *error);
 
@@ -12,6 +14,9 @@ bool file_read(const char *path, size_t limit, Buf *content, Error *error);
 bool file_read_small(const char *path, Buf *content);
 bool file_write_all(int descriptor, const char *bytes, size_t length);
 bool file_is_folder(const char *path);
+
+/* Adds the file's device and inode to the set, and says whether they were new. */
+bool file_first_visit(Strings *seen, const struct stat *status);
 
 /* Adds the names in a folder in natural order, without "." and "..". Sets errno on failure. */
 bool file_list(const char *folder, Strings *names);

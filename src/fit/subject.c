@@ -87,15 +87,10 @@ static void add_damaged(Subjects *subjects, const char *path, const Error *probl
 static bool is_new_file(Strings *seen, const char *path)
 {
     struct stat status;
-    Buf identity = {0};
 
     if (stat(path, &status) != 0)
         return errno != ENOENT && errno != ELOOP;
-    buf_printf(&identity, "%jx:%jx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
-
-    const bool is_new = strings_add_new(seen, buf_text(&identity));
-    buf_free(&identity);
-    return is_new;
+    return file_first_visit(seen, &status);
 }
 
 static const char *folder_of(Buf *folder, const char *path)
